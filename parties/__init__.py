@@ -1,0 +1,1 @@
+"""The actors, and the secured links that they talk over."""

@@ -1,0 +1,1 @@
+"""Mathematics and message types, free of I/O and of global randomness."""

@@ -1,0 +1,1 @@
+"""What an attacker can work out from its view and its background knowledge."""

@@ -1,0 +1,28 @@
+"""Every limit of veilsim. Work past one is refused, by a message that names the setting."""
+
+FILE_BYTES = 512 * 2**20
+"""One data file, after decompression."""
+
+ITEMSETS = 5_000_000
+"""Itemsets in one answer of the miner, spurious ones included."""
+
+RULES = 5_000_000
+"""Rules derived from one answer."""
+
+FAKE_ITEMS = 50_000_000
+"""Item occurrences in the fake baskets of one batch."""
+
+CATALOGUE_ITEMS = 25_000
+"""Items that are clustered."""
+
+GENERATED_VALUES = 50_000_000
+"""Item occurrences or ratings that a generator is asked for."""
+
+ENCRYPTED_WORK = 20_000_000
+"""Encrypted work in one run, in Paillier encryptions at 2048 bits or their equivalent."""
+
+MESSAGE_BYTES = 2**30
+"""One message. A party aborts on a longer one."""
+
+SWEEP_RUNS = 100_000
+"""Runs in one scenario: combinations × trials × (1 + attacks)."""

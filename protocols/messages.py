@@ -1,0 +1,29 @@
+"""What every message is."""
+
+from collections.abc import Generator
+from typing import TypeVar
+
+import msgspec
+
+from protocols.errors import PeerError
+
+
+class Message(msgspec.Struct, frozen=True, tag=True, array_like=True):
+    """A typed value that can cross a link. Its class name is its tag on the wire.
+
+    Fields may be msgspec's own types, `gmpy2.mpz`, and one-dimensional integer `np.ndarray`s.
+    A `ValueError` from `__post_init__` makes the receiver treat the message as malformed.
+    """
+
+
+M = TypeVar("M", bound=Message)
+T = TypeVar("T")
+
+Steps = Generator[Message, Message, T]
+"""One side of a two-party computation: it yields requests and is sent the replies."""
+
+
+def expect(message: Message, kind: type[M]) -> M:
+    if not isinstance(message, kind):
+        raise PeerError(f"expected {kind.__name__}, got {type(message).__name__}")
+    return message

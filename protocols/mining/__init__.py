@@ -1,0 +1,1 @@
+"""Outsourced rule mining: the RobFrugal family, FP-growth, Apriori and rules."""

@@ -1,0 +1,119 @@
+"""Baskets and itemsets as CSR arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Sets of item ids. Row i is `items[offsets[i]:offsets[i + 1]]`, strictly ascending."""
+
+    offsets: NDArray[np.int64]
+    items: NDArray[np.int32]
+
+    @classmethod
+    def from_lengths(cls, lengths: NDArray[np.integer], items: NDArray[np.integer]) -> Rows:
+        offsets = np.zeros(len(lengths) + 1, np.int64)
+        np.cumsum(lengths, dtype=np.int64, out=offsets[1:])
+        return cls(offsets, items.astype(np.int32, copy=False))
+
+    @classmethod
+    def from_pairs(cls, rows: NDArray[np.integer], items: NDArray[np.integer], size: int) -> Rows:
+        """`size` rows from (row, item) pairs in any order. Repeats count once."""
+        keys = np.sort(rows.astype(np.int64) << 32 | items.astype(np.int64))
+        keys = keys[np.diff(keys, prepend=-1) != 0]
+        return cls.from_lengths(np.bincount(keys >> 32, minlength=size), keys & 0xFFFFFFFF)
+
+    @classmethod
+    def from_lists(cls, rows: Sequence[Sequence[int]]) -> Rows:
+        owners = np.repeat(np.arange(len(rows)), np.fromiter(map(len, rows), np.int64))
+        return cls.from_pairs(owners, np.fromiter(chain.from_iterable(rows), np.int64), len(rows))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Rows]) -> Rows:
+        return cls.from_lengths(
+            np.concatenate([part.lengths for part in parts]),
+            np.concatenate([part.items for part in parts]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def lengths(self) -> NDArray[np.int64]:
+        return np.diff(self.offsets)
+
+    @property
+    def row_of_item(self) -> NDArray[np.int64]:
+        """For each entry of `items`, the row that holds it."""
+        return np.repeat(np.arange(len(self)), self.lengths)
+
+    def supports(self, item_count: int = 0) -> NDArray[np.int64]:
+        """For each item id, the number of rows that hold it."""
+        return np.bincount(self.items, minlength=item_count)
+
+    def take(self, rows: NDArray[np.integer]) -> Rows:
+        lengths = self.lengths[rows]
+        shifts = self.offsets[rows] - (np.cumsum(lengths) - lengths)
+        positions = np.repeat(shifts, lengths) + np.arange(lengths.sum())
+        return Rows.from_lengths(lengths, self.items[positions])
+
+    def renamed(self, new_ids: NDArray[np.integer]) -> Rows:
+        """Item i becomes `new_ids[i]`, and each row is sorted again."""
+        return Rows.from_pairs(self.row_of_item, new_ids[self.items], len(self))
+
+    def to_lists(self) -> list[list[int]]:
+        items = self.items.tolist()
+        return [items[start:end] for start, end in pairwise(self.offsets.tolist())]
+
+
+@dataclass(frozen=True, eq=False)
+class Baskets:
+    """Baskets in the clear. Item id i is called `names[i]`, and is in at least one basket."""
+
+    rows: Rows
+    names: tuple[str, ...]
+
+    @classmethod
+    def from_names(cls, baskets: Iterable[Iterable[str]]) -> Baskets:
+        ids: dict[str, int] = {}
+        rows = [[ids.setdefault(name, len(ids)) for name in basket] for basket in baskets]
+        return cls(Rows.from_lists(rows), tuple(ids))
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def supports(self) -> NDArray[np.int64]:
+        return self.rows.supports(len(self.names))
+
+    def take(self, rows: NDArray[np.integer]) -> Baskets:
+        """These baskets, without the names of items that they lack."""
+        taken = self.rows.take(rows)
+        present = taken.supports(len(self.names)) > 0
+        new_ids = (np.cumsum(present) - 1).astype(np.int32)
+        names = tuple(self.names[item] for item in np.flatnonzero(present))
+        return Baskets(Rows(taken.offsets, new_ids[taken.items]), names)
+
+    def to_names(self) -> list[list[str]]:
+        return [[self.names[item] for item in row] for row in self.rows.to_lists()]
+
+
+@dataclass(frozen=True, eq=False)
+class Itemsets:
+    """Row i of `rows` lies in `counts[i]` baskets."""
+
+    rows: Rows
+    counts: NDArray[np.int64]
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    def take(self, rows: NDArray[np.integer]) -> Itemsets:
+        return Itemsets(self.rows.take(rows), self.counts[rows])

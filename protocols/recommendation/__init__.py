@@ -1,0 +1,1 @@
+"""ClubRS, in the clear and under encryption."""

@@ -1,0 +1,1 @@
+"""The kernel: actors, virtual time and a network that carries bytes."""
