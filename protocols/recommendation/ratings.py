@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -63,6 +64,51 @@ class Ratings:
 
     def __len__(self) -> int:
         return len(self.steps)
+
+    @classmethod
+    def from_users(cls, by_user: Mapping[str, Mapping[str, int]], scale: Scale) -> Ratings:
+        """From each user's ratings by item, in steps."""
+        users = tuple(sorted(by_user))
+        items = tuple(sorted({item for rated in by_user.values() for item in rated}))
+        number = {item: index for index, item in enumerate(items)}
+        rows = [
+            (index, number[item], steps)
+            for index, user in enumerate(users)
+            for item, steps in sorted(by_user[user].items())
+        ]
+        user, item, steps = np.array(rows, dtype=np.int32).reshape(-1, 3).T.copy()
+        return cls(users, items, user, item, steps, scale)
+
+    def by_user(self) -> dict[str, dict[str, int]]:
+        """Each user's ratings by item, in steps."""
+        rated: list[dict[str, int]] = [{} for _ in self.users]
+        rows = zip(self.user.tolist(), self.item.tolist(), self.steps.tolist(), strict=True)
+        for user, item, steps in rows:
+            rated[user][self.items[item]] = steps
+        return dict(zip(self.users, rated, strict=True))
+
+    def rows(self, chosen: NDArray[np.bool_]) -> Ratings:
+        """Only the chosen ratings. Every user and item stays, rated or not."""
+        user, item, steps = self.user[chosen], self.item[chosen], self.steps[chosen]
+        return Ratings(self.users, self.items, user, item, steps, self.scale)
+
+    def only(self, users: Collection[str], items: Collection[str]) -> Ratings:
+        """What these users said of these items. A user stays even with no rating left."""
+        kept_users, user = _renumber(self.users, users, self.user)
+        kept_items, item = _renumber(self.items, items, self.item)
+        kept = (user >= 0) & (item >= 0)
+        return Ratings(kept_users, kept_items, user[kept], item[kept], self.steps[kept], self.scale)
+
+
+def _renumber(
+    names: tuple[str, ...], wanted: Collection[str], numbers: NDArray[np.int32]
+) -> tuple[tuple[str, ...], NDArray[np.int32]]:
+    """The wanted names, and `numbers` as positions among them; -1 for the others."""
+    wanted = set(wanted)
+    kept = [index for index, name in enumerate(names) if name in wanted]
+    position = np.full(len(names), -1, dtype=np.int32)
+    position[kept] = np.arange(len(kept))
+    return tuple(names[index] for index in kept), position[numbers]
 
 
 @dataclass(frozen=True)
