@@ -1,0 +1,26 @@
+"""Who takes part in a run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Coroutine, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from parties.party import Party
+
+
+@dataclass(frozen=True)
+class Member:
+    """One actor. Its role is the part of its name before any colon: "user:7" is a `user`."""
+
+    name: str
+    run: Callable[[Party], Coroutine[Any, Any, Any]]
+    calls: Sequence[str] = ()
+    """The members to which it may connect. Each makes a link."""
+    dishonest: bool = False
+    """Its static key is the attacker's when a search runs, and no property protects it."""
+
+
+def role_of(name: str) -> str:
+    return name.partition(":")[0]

@@ -1,0 +1,123 @@
+"""A party's end of a secured link: typed messages over any channel."""
+
+from __future__ import annotations
+
+import hashlib
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, TypeVar
+
+from protocols.channel.noise import KEY_BYTES
+from protocols.channel.session import Session
+from protocols.describe import describe
+from protocols.errors import PeerError
+from protocols.messages import M, Message, Steps
+from sim import Malformed, Timeout
+
+if TYPE_CHECKING:
+    from parties.party import Party
+
+T = TypeVar("T")
+
+HANDSHAKE = "handshake"
+
+
+class Abort(Exception):
+    """A party gives up on a peer, for a cause that it can name."""
+
+    def __init__(self, peer: str, cause: str) -> None:
+        super().__init__(cause)
+        self.peer = peer
+
+
+@dataclass
+class Ledger:
+    """Hashes of what one end sent and was handed, by which the referee checks the channel."""
+
+    sent: list[bytes] = field(default_factory=list)
+    received: list[bytes] = field(default_factory=list)
+    fingerprint: str | None = None
+    rejected: bool = False
+    """This end gave up on the link over the last message that it was handed."""
+
+
+class Link:
+    def __init__(self, party: Party, peer: str, session: Session) -> None:
+        self.peer = peer
+        self.ledger = party.record.ledgers[peer] = Ledger()
+        self._party = party
+        self._net = party.net
+        self._session = session
+
+    async def shake_hands(self) -> None:
+        self._send_handshake(self._session.greeting())
+        while not self._session.established:
+            self.take(await self._next_frame("the handshake"))
+
+    def send(self, message: Message) -> None:
+        data = self._party.wire.encode(message)
+        self.ledger.sent.append(hashlib.sha256(data).digest())
+        self._party.disclose(self._net.name, self.peer, data)
+        content = describe(message) if self._net.keeps_payloads else ""
+        frames = self._session.send(data)
+        self._net.send(self.peer, *frames, label=type(message).__name__, content=content)
+
+    async def receive(self, *kinds: type[M]) -> M:
+        """The peer's next message, which must be of one of these kinds."""
+        wanted = " or ".join(kind.__name__ for kind in kinds)
+        while (message := self.take(await self._next_frame(wanted))) is None:
+            pass
+        if not isinstance(message, kinds):
+            raise self.reject(f"expected {wanted}, got {type(message).__name__}")
+        return message
+
+    async def relay(self, steps: Steps[T]) -> T:
+        """Carry a two-party computation's requests to the peer, and its replies back."""
+        try:
+            request = next(steps)
+            while True:
+                self.send(request)
+                request = steps.send(await self.receive(Message))
+        except StopIteration as end:
+            value: T = end.value
+            return value
+        except PeerError as error:
+            raise self.reject(str(error)) from None
+
+    def take(self, frame: bytes) -> Message | None:
+        """Feed in a frame from the peer. A message comes out once it is whole."""
+        was_established = self._session.established
+        try:
+            reply, data = self._session.receive(frame)
+        except PeerError as error:
+            raise Abort(self.peer, str(error)) from None
+        if not was_established:
+            self._send_handshake(reply)
+            self.ledger.fingerprint = self._session.fingerprint
+            self._party.narrate(
+                f"holds a session key for {self.peer}, fingerprint {self._session.fingerprint}"
+            )
+        if data is None:
+            return None
+        self.ledger.received.append(hashlib.sha256(data).digest())
+        self._party.last_heard = self
+        self._party.disclose(self.peer, self._net.name, data)
+        try:
+            return self._party.wire.decode(data)
+        except Malformed as error:
+            raise self.reject(f"a message is malformed: {error}") from None
+
+    def reject(self, cause: str) -> Abort:
+        """The abort to raise over the peer's last message."""
+        self.ledger.rejected = True
+        return Abort(self.peer, cause)
+
+    def _send_handshake(self, frame: bytes | None) -> None:
+        if frame:
+            content = f"public key {frame[:KEY_BYTES].hex()[:16]}…"
+            self._net.send(self.peer, frame, label=HANDSHAKE, content=content)
+
+    async def _next_frame(self, wanted: str) -> bytes:
+        try:
+            return (await self._net.receive(self.peer, self._party.timeout, wanted)).data
+        except Timeout as error:
+            raise Abort(self.peer, f"timed out: {error}") from None

@@ -1,0 +1,192 @@
+"""What a role is handed: its links, its randomness and its means of work."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import msgspec
+
+from parties.cast import Member
+from parties.link import Abort, Ledger, Link
+from protocols.bench import Bench
+from protocols.channel.noise import KEY_BYTES, KeyPair
+from protocols.channel.session import Channel
+from protocols.crypto.sealed import Sealed, seal, unseal
+from protocols.errors import PeerError
+from protocols.messages import M, Message, expect
+from sim import Endpoint, Malformed, Timeout, Wire
+
+Handler = Callable[[Link, Any], Awaitable[None]]
+
+
+class Stop(NamedTuple):
+    """`party` gave up on `peer`, or on the whole run."""
+
+    time: float
+    party: str
+    peer: str | None
+    cause: str
+
+    def __str__(self) -> str:
+        whom = f" with {self.peer}" if self.peer else ""
+        return f"{self.party} stopped{whom}: {self.cause}"
+
+
+class Claim(NamedTuple):
+    """What a party believes that it shares with `peer`."""
+
+    peer: str
+    label: str
+    value: bytes
+
+
+@dataclass
+class Record:
+    """What the referee learns of one party. No other actor sees it."""
+
+    finished: bool = False
+    result: Any = None
+    stops: list[Stop] = field(default_factory=list)
+    ledgers: dict[str, Ledger] = field(default_factory=dict)
+    secrets: list[Claim] = field(default_factory=list)
+    offers: list[Claim] = field(default_factory=list)
+    agreements: list[Claim] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """What is public and the same for everyone in a run."""
+
+    channel: Channel
+    wire: Wire[Message]
+    notes: Wire[Message]
+    """Decodes the messages and also the parties' notes."""
+    timeout: float
+
+
+class Party:
+    def __init__(
+        self, net: Endpoint, conventions: Conventions, static: KeyPair, record: Record
+    ) -> None:
+        self.net = net
+        self.name = net.name
+        self.random = net.random
+        self.record = record
+        self.wire = conventions.wire
+        self.timeout = conventions.timeout
+        self.bench = Bench(
+            net.random, net.meter.operations, net.map, net.jobs, net.phase, self.note
+        )
+        self.phase = net.phase
+        self.sleep = net.sleep
+        self.turn = net.turn
+        self.offload = net.offload
+        self.last_heard: Link | None = None
+        self._channel = conventions.channel
+        self._static = static
+        self._links: dict[str, Link] = {}
+        self._dismissed: set[str] = set()
+
+    async def play(self, member: Member) -> None:
+        """Run the role. A peer's misbehaviour ends it with a recorded cause."""
+        try:
+            self.record.result = await member.run(self)
+            self.record.finished = True
+        except (Abort, PeerError) as error:
+            self._stop(error)
+
+    async def connect(self, peer: str) -> Link:
+        """The link to a member that this one `calls`. The caller should speak first on it."""
+        if peer not in self._links:
+            await self._open(peer, initiator=True).shake_hands()
+        return self._links[peer]
+
+    async def serve(
+        self, handlers: Mapping[type[Message], Handler], until: Callable[[], bool] = bool
+    ) -> None:
+        """Answer whoever writes, until `until()` holds or nothing comes for a whole time-out.
+
+        A peer that misbehaves is dismissed, and the others are still served.
+        """
+        while not until():
+            try:
+                frame = await self.net.receive(None, self.timeout)
+            except Timeout:
+                return
+            if frame.source in self._dismissed:
+                continue
+            link = self._links.get(frame.source) or self._open(frame.source, initiator=False)
+            try:
+                await self._handle(link, frame.data, handlers)
+            except Abort as abort:
+                if abort.peer != link.peer:
+                    raise
+                self._dismissed.add(link.peer)
+                self._stop(abort)
+
+    def note(self, message: Message) -> None:
+        """Add a key or a decrypted value to this party's view, which an insider gets."""
+        if self.net.watchers:
+            self.disclose(self.name, self.name, self.wire.encode(message))
+
+    def disclose(self, source: str, target: str, data: bytes) -> None:
+        if self.net.watchers:
+            self.net.disclose(msgspec.msgpack.encode((source, target, data)))
+
+    def narrate(self, text: str) -> None:
+        """Add a line to the story that `veilsim explain` tells. It may hold secrets."""
+        if self.net.keeps_payloads:
+            self.net.remark("story", text)
+
+    def seal(self, peer: str, message: Message) -> Sealed:
+        """Encrypt a message to the peer's static key."""
+        ephemeral = KeyPair(self.random.read(KEY_BYTES))
+        return seal(self.wire.encode(message), self._channel.directory[peer], ephemeral)
+
+    def unseal(self, sealed: Sealed, kind: type[M]) -> M:
+        try:
+            message = self.wire.decode(unseal(sealed, self._static))
+        except (PeerError, Malformed) as error:
+            raise PeerError(f"a sealed message does not open: {error}") from None
+        self.note(message)
+        return expect(message, kind)
+
+    def keep_secret(self, label: str, value: bytes, shared_with: str = "") -> None:
+        """Declare that only this party and `shared_with` may ever know these bytes."""
+        self.record.secrets.append(Claim(shared_with, label, value))
+
+    def offer(self, peer: str, label: str, value: bytes) -> None:
+        """Declare that this party is running the protocol with `peer`, on this value."""
+        self.record.offers.append(Claim(peer, label, value))
+
+    def agree(self, peer: str, label: str, value: bytes) -> None:
+        """Declare the belief that `peer` made the matching `offer` to this party."""
+        self.record.agreements.append(Claim(peer, label, value))
+
+    def _open(self, peer: str, initiator: bool) -> Link:
+        ephemeral = self.random.fork("ephemeral", peer).read(KEY_BYTES)
+        session = self._channel.session(self.name, peer, initiator, self._static, ephemeral)
+        link = self._links[peer] = Link(self, peer, session)
+        return link
+
+    async def _handle(
+        self, link: Link, frame: bytes, handlers: Mapping[type[Message], Handler]
+    ) -> None:
+        if (message := link.take(frame)) is None:
+            return
+        if type(message) not in handlers:
+            raise link.reject(f"a {type(message).__name__} was not expected")
+        try:
+            await handlers[type(message)](link, message)
+        except PeerError as error:
+            raise link.reject(str(error)) from None
+
+    def _stop(self, error: Abort | PeerError) -> None:
+        if isinstance(error, PeerError) and self.last_heard:
+            error = self.last_heard.reject(str(error))
+        peer = error.peer if isinstance(error, Abort) else None
+        stop = Stop(self.net.now, self.name, peer, str(error))
+        self.record.stops.append(stop)
+        self.net.remark("abort", str(stop).removeprefix(f"{self.name} "))

@@ -1,0 +1,1 @@
+"""The three channels: plain, Noise NN and Noise KK."""

@@ -1,0 +1,139 @@
+"""The Noise Protocol Framework (revision 34) for X25519, AES-GCM and SHA-256."""
+
+from __future__ import annotations
+
+import hashlib
+from dataclasses import dataclass
+
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.kdf.hkdf import HKDF
+
+from protocols.errors import PeerError
+
+KEY_BYTES = 32
+TAG_BYTES = 16
+MAX_MESSAGE_BYTES = 65_535
+
+
+@dataclass(frozen=True)
+class Pattern:
+    name: str
+    static_keys_known: bool
+    messages: tuple[tuple[str, ...], ...]
+
+
+NN = Pattern("NN", False, (("e",), ("e", "ee")))
+KK = Pattern("KK", True, (("e", "es", "ss"), ("e", "ee", "se")))
+
+
+class KeyPair:
+    def __init__(self, private: bytes) -> None:
+        self.private = private
+        self._key = X25519PrivateKey.from_private_bytes(private)
+        self.public = self._key.public_key().public_bytes_raw()
+
+    def exchange(self, public: bytes) -> bytes:
+        try:
+            return self._key.exchange(X25519PublicKey.from_public_bytes(public))
+        except ValueError:
+            raise PeerError("its public key is not a usable X25519 point") from None
+
+
+def fingerprint(key: bytes) -> str:
+    return hashlib.sha256(b"fingerprint" + key).hexdigest()[:16]
+
+
+class CipherState:
+    """One direction's key and counter."""
+
+    def __init__(self, key: bytes) -> None:
+        self._aead = AESGCM(key)
+        self._counter = 0
+
+    def encrypt(self, plaintext: bytes, associated: bytes = b"") -> bytes:
+        return self._aead.encrypt(self._next_nonce(), plaintext, associated)
+
+    def decrypt(self, ciphertext: bytes, associated: bytes = b"") -> bytes:
+        try:
+            return self._aead.decrypt(self._next_nonce(), ciphertext, associated)
+        except InvalidTag:
+            raise PeerError("its authentication tag does not verify") from None
+
+    def _next_nonce(self) -> bytes:
+        self._counter += 1
+        return (self._counter - 1).to_bytes(12, "big")
+
+
+class Handshake:
+    """One end of a handshake. The ends take turns to `write` and `read`, the initiator first."""
+
+    def __init__(
+        self,
+        pattern: Pattern,
+        initiator: bool,
+        prologue: bytes,
+        ephemeral: KeyPair,
+        static: KeyPair,
+        remote_static: bytes,
+    ) -> None:
+        self._initiator = initiator
+        self._remaining = list(pattern.messages)
+        self._own = {"e": ephemeral, "s": static}
+        self._remote = {"s": remote_static}
+        self._cipher: CipherState | None = None
+        # Both names fit in one hash's length, so they are padded rather than hashed.
+        name = f"Noise_{pattern.name}_25519_AESGCM_SHA256".encode()
+        self.hash = self._chaining_key = name.ljust(KEY_BYTES, b"\0")
+        self._mix_hash(prologue)
+        if pattern.static_keys_known:
+            for public in (static.public, remote_static)[:: 1 if initiator else -1]:
+                self._mix_hash(public)
+
+    @property
+    def finished(self) -> bool:
+        return not self._remaining
+
+    def write(self, payload: bytes = b"") -> bytes:
+        sent = b""
+        for token in self._remaining.pop(0):
+            if token == "e":
+                sent = self._own["e"].public
+                self._mix_hash(sent)
+            else:
+                self._mix_exchange(token)
+        sealed = self._cipher.encrypt(payload, self.hash) if self._cipher else payload
+        self._mix_hash(sealed)
+        return sent + sealed
+
+    def read(self, message: bytes) -> bytes:
+        if len(message) < KEY_BYTES:
+            raise PeerError("it is too short to hold a public key")
+        for token in self._remaining.pop(0):
+            if token == "e":
+                self._remote["e"], message = message[:KEY_BYTES], message[KEY_BYTES:]
+                self._mix_hash(self._remote["e"])
+            else:
+                self._mix_exchange(token)
+        payload = self._cipher.decrypt(message, self.hash) if self._cipher else message
+        self._mix_hash(message)
+        return payload
+
+    def split(self) -> tuple[bytes, bytes]:
+        """The keys for sending and for receiving."""
+        first, second = self._derive(b"")
+        return (first, second) if self._initiator else (second, first)
+
+    def _mix_hash(self, data: bytes) -> None:
+        self.hash = hashlib.sha256(self.hash + data).digest()
+
+    def _mix_exchange(self, token: str) -> None:
+        own, remote = list(token)[:: 1 if self._initiator else -1]
+        self._chaining_key, key = self._derive(self._own[own].exchange(self._remote[remote]))
+        self._cipher = CipherState(key)
+
+    def _derive(self, secret: bytes) -> tuple[bytes, bytes]:
+        keys = HKDF(SHA256(), 2 * KEY_BYTES, salt=self._chaining_key, info=b"").derive(secret)
+        return keys[:KEY_BYTES], keys[KEY_BYTES:]

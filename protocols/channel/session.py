@@ -1,0 +1,115 @@
+"""One end of a channel: whole messages in, frames out, and back."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import msgspec
+
+from protocols import limits
+from protocols.channel import noise
+from protocols.channel.noise import CipherState, Handshake, KeyPair, Pattern
+from protocols.errors import PeerError
+
+PATTERNS: dict[str, Pattern | None] = {
+    "plain": None,
+    "ecdh-unauthenticated": noise.NN,
+    "ecdh": noise.KK,
+}
+
+_MORE, _LAST = b"\0", b"\1"
+MAX_RECORD_BYTES = noise.MAX_MESSAGE_BYTES - noise.TAG_BYTES - len(_LAST)
+
+
+@dataclass(frozen=True)
+class Channel:
+    """What everyone knows beforehand, the attacker too."""
+
+    kind: str
+    directory: Mapping[str, bytes]
+    """Each party's static public key."""
+    record_bytes: int = MAX_RECORD_BYTES
+
+    def session(
+        self, own: str, peer: str, initiator: bool, static: KeyPair, ephemeral: bytes
+    ) -> Session:
+        pattern = PATTERNS[self.kind]
+        if pattern is None:
+            return Session(None, self.record_bytes)
+        prologue = msgspec.msgpack.encode((own, peer) if initiator else (peer, own))
+        handshake = Handshake(
+            pattern, initiator, prologue, KeyPair(ephemeral), static, self.directory[peer]
+        )
+        return Session(handshake, self.record_bytes)
+
+
+class Received(NamedTuple):
+    reply: bytes | None = None
+    """A handshake frame to send back."""
+    message: bytes | None = None
+
+
+class Session:
+    """Without a handshake, a message is one frame. With one, it is cut into sealed records.
+
+    Each record says, under the seal, whether it is the last, so a lost end is noticed.
+    """
+
+    def __init__(self, handshake: Handshake | None, record_bytes: int) -> None:
+        self._handshake = handshake
+        self._record_bytes = record_bytes
+        self._pending = bytearray()
+        self.protected = handshake is not None
+        self.fingerprint: str | None = None
+        """Equal at two ends exactly when they share their session keys."""
+
+    @property
+    def established(self) -> bool:
+        return self._handshake is None
+
+    def greeting(self) -> bytes | None:
+        """The initiator's first frame, if the channel has a handshake."""
+        return self._handshake.write() if self._handshake else None
+
+    def send(self, message: bytes) -> list[bytes]:
+        if not self.protected:
+            return [message]
+        size = self._record_bytes
+        return [
+            self._sending.encrypt(
+                (_MORE if start + size < len(message) else _LAST) + message[start : start + size]
+            )
+            for start in range(0, max(len(message), 1), size)
+        ]
+
+    def receive(self, frame: bytes) -> Received:
+        if len(self._pending) + len(frame) > limits.MESSAGE_BYTES:
+            raise PeerError(f"its message is longer than {limits.MESSAGE_BYTES:,} bytes")
+        if not self.protected:
+            return Received(message=frame)
+        try:
+            if self._handshake:
+                return Received(reply=self._shake(self._handshake, frame))
+            return Received(message=self._reassemble(self._receiving.decrypt(frame)))
+        except PeerError as error:
+            what = "a record" if self.established else "the handshake"
+            raise PeerError(f"{what} is not genuine: {error}") from None
+
+    def _shake(self, handshake: Handshake, frame: bytes) -> bytes | None:
+        if handshake.read(frame):
+            raise PeerError("it carries a payload")
+        reply = None if handshake.finished else handshake.write()
+        keys = handshake.split()
+        self._sending, self._receiving = map(CipherState, keys)
+        self.fingerprint = noise.fingerprint(b"".join(sorted(keys)))
+        self._handshake = None
+        return reply
+
+    def _reassemble(self, record: bytes) -> bytes | None:
+        self._pending += memoryview(record)[1:]
+        if record[:1] != _LAST:
+            return None
+        message, self._pending = bytes(self._pending), bytearray()
+        return message

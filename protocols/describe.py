@@ -1,0 +1,38 @@
+"""Messages in words, for lectures and for traces that keep payloads."""
+
+from __future__ import annotations
+
+import reprlib
+from typing import Any
+
+import msgspec
+
+from protocols.messages import Message
+
+
+class _Brief(reprlib.Repr):
+    def __init__(self) -> None:
+        super().__init__()
+        self.maxlist = self.maxtuple = self.maxdict = 12
+        self.maxstring = self.maxother = 60
+
+    def repr1(self, value: Any, level: int) -> str:
+        if isinstance(value, msgspec.Struct):
+            fields = msgspec.structs.asdict(value).items()
+            inside = ", ".join(f"{name}={self.repr1(item, level - 1)}" for name, item in fields)
+            return f"{type(value).__name__}({inside})"
+        return super().repr1(value, level)
+
+    def repr_bytes(self, value: bytes, level: int) -> str:
+        return value.hex() if len(value) <= 16 else f"{value[:16].hex()}… ({len(value):,} bytes)"
+
+    def repr_mpz(self, value: Any, level: int) -> str:
+        bits = value.bit_length()
+        return str(value) if bits <= 64 else f"{value:#x}"[:18] + f"… ({bits:,} bits)"
+
+    def repr_ndarray(self, value: Any, level: int) -> str:
+        return self.repr_list(value[: self.maxlist + 1].tolist(), level)
+
+
+def describe(message: Message) -> str:
+    return _Brief().repr(message)

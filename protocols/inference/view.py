@@ -1,0 +1,42 @@
+"""Everything that an attacker has seen. Its guess is a function of this and its knowledge."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from protocols.messages import M, Message
+
+
+class Seen(NamedTuple):
+    """A message that the attacker could decode. A party's note to itself has one end twice."""
+
+    source: str
+    target: str
+    message: Message
+
+
+class Traffic(NamedTuple):
+    source: str
+    target: str
+    time: float
+    data: bytes
+
+
+@dataclass
+class View:
+    seen: list[Seen] = field(default_factory=list)
+    traffic: list[Traffic] = field(default_factory=list)
+    """Every frame on its links, readable or not."""
+    insiders: tuple[str, ...] = ()
+    """The parties that it has corrupted."""
+
+    def of_kind(self, kind: type[M]) -> Iterator[tuple[str, str, M]]:
+        """Source, target and message, for each message of this kind, in order."""
+        for source, target, message in self.seen:
+            if isinstance(message, kind):
+                yield source, target, message
+
+    def messages(self, kind: type[M]) -> list[M]:
+        return [message for _, _, message in self.of_kind(kind)]

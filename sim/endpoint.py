@@ -1,0 +1,135 @@
+"""An actor's only door to the world."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from sim.costs import Meter
+from sim.errors import Timeout
+from sim.network import Frame
+from sim.randomness import Stream
+from sim.tasks import pause
+from sim.trace import Remark
+
+if TYPE_CHECKING:
+    from sim.kernel import Simulation
+
+T = TypeVar("T")
+
+
+class Endpoint:
+    def __init__(self, simulation: Simulation, name: str, random: Stream) -> None:
+        self.name = name
+        self.random = random
+        self.meter = Meter()
+        self.jobs = simulation.workers.jobs
+        self.keeps_payloads = simulation.keeps_payloads
+        self.watchers: list[str] = []
+        self.dies_at = math.inf
+        self.waits_for: tuple[str | None, float] | None = None
+        """While it waits for a frame: from whom, and until when."""
+        self.wants = "a frame"
+        self._simulation = simulation
+        self._clock = simulation.clock
+        self._inbox: deque[Frame] = deque()
+        self._depth = 0
+        self._has_sent = False
+
+    @property
+    def now(self) -> float:
+        return self._clock.now
+
+    def send(self, target: str, *parts: bytes, label: str = "", content: str = "") -> None:
+        """Send one message, as one frame for each part."""
+        self.forge(self.name, target, *parts, label=label, content=content)
+
+    def forge(
+        self, source: str, target: str, *parts: bytes, label: str = "", content: str = ""
+    ) -> None:
+        """Send in another's name, on a link whose frames this actor holds."""
+        cost, now = self.meter.cost, self._clock.now
+        cost.messages += 1
+        self._has_sent = True
+        for part, data in enumerate(parts):
+            cost.bytes += len(data)
+            frame = Frame(source, target, data, now, label, part, self._depth + 1)
+            self._simulation.transmit(self, frame, content)
+
+    async def receive(
+        self, source: str | None = None, timeout: float = math.inf, wants: str = "a frame"
+    ) -> Frame:
+        """The next frame from `source`, or from anyone. `wants` names it in errors."""
+        frame = self._take(source)
+        if frame is None:
+            self.waits_for = source, self._clock.now + timeout
+            self.wants = wants
+            self._clock.set_alarm(self, self.waits_for[1])
+            await pause()
+            if (frame := self._take(source)) is None:
+                raise Timeout(f"waited {timeout:g} s for {wants} from {source or 'anyone'}")
+        if frame.depth > self._depth:
+            self._depth = frame.depth
+            self.meter.cost.rounds += self._has_sent
+        return frame
+
+    async def overhear(self) -> Frame | None:
+        """The next frame, or None once nothing more can happen. An attacker waits this way."""
+        self._clock.wake_at_end(self)
+        try:
+            return await self.receive()
+        except Timeout:
+            return None
+
+    async def sleep(self, seconds: float) -> None:
+        self._clock.schedule(self._clock.now + max(seconds, 0.0), self)
+        await pause()
+
+    async def turn(self, number: int) -> None:
+        """Wait until nothing is under way and every lower turn has been taken."""
+        self._clock.wake_at_turn(self, number)
+        await pause()
+
+    async def offload(self, function: Callable[..., T], *args: Any) -> T:
+        """Call a pure function, perhaps in another process while other actors start theirs."""
+        wait = self._simulation.workers.submit(function, *args)
+        await self.sleep(0)
+        done = wait()
+        self.meter.charge(done.seconds, done.setup_seconds)
+        value: T = done.value
+        return value
+
+    def map(self, function: Callable[[Any], T], items: Sequence[Any], seconds: float) -> list[T]:
+        """Map a pure function over a batch that takes about `seconds`, on all cores if it pays."""
+        done = self._simulation.workers.map(function, items, seconds)
+        self.meter.charge(done.seconds, done.setup_seconds)
+        values: list[T] = done.value
+        return values
+
+    def phase(self, name: str) -> None:
+        """Charge the costs that follow to this phase."""
+        if name != self.meter.phase:
+            self._simulation.charge(self)
+            self.meter.enter(name)
+
+    def remark(self, topic: str, text: str) -> None:
+        self._simulation.trace.append(Remark(self.now, self.name, topic, text))
+
+    def disclose(self, data: bytes) -> None:
+        """Show part of this actor's view to the attackers that have corrupted it."""
+        for watcher in self.watchers:
+            self._simulation.show(watcher, Frame(self.name, watcher, data, self.now))
+
+    def deliver(self, frame: Frame) -> bool:
+        """The kernel's side of the inbox. True if the actor was waiting for this frame."""
+        self._inbox.append(frame)
+        return self.waits_for is not None and self.waits_for[0] in (None, frame.source)
+
+    def _take(self, source: str | None) -> Frame | None:
+        for position, frame in enumerate(self._inbox):
+            if source is None or frame.source == source:
+                del self._inbox[position]
+                return frame
+        return None

@@ -1,0 +1,92 @@
+"""What the kernel needs of asyncio and trio: to park a task, and to wake it."""
+
+from __future__ import annotations
+
+import asyncio
+import types
+from collections.abc import Awaitable, Callable, Coroutine, Generator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Protocol, TypeVar
+
+import anyio
+import sniffio
+
+T = TypeVar("T")
+
+PAUSE = object()
+"""The only thing that an actor may yield to the kernel."""
+
+
+@types.coroutine
+def pause() -> Generator[object, None, None]:
+    yield PAUSE
+
+
+class Berth(Protocol):
+    """Where one task waits. An `anyio.Event` would do, at several times the cost of a switch."""
+
+    def park(self) -> Awaitable[object]: ...
+    def wake(self) -> None: ...
+
+
+class _AsyncioBerth:
+    def __init__(self) -> None:
+        self._new_future = asyncio.get_running_loop().create_future
+
+    def park(self) -> Awaitable[object]:
+        self._future = self._new_future()
+        return self._future
+
+    def wake(self) -> None:
+        if not self._future.cancelled():
+            self._future.set_result(None)
+
+
+class _TrioBerth:
+    def __init__(self) -> None:
+        from trio import lowlevel
+
+        self._trio = lowlevel
+        self._task = lowlevel.current_task()
+        self._cancelled = False
+
+    def park(self) -> Awaitable[object]:
+        return self._trio.wait_task_rescheduled(self._on_cancel)
+
+    def wake(self) -> None:
+        if not self._cancelled:
+            self._trio.reschedule(self._task)
+
+    def _on_cancel(self, _: object) -> Any:
+        self._cancelled = True
+        return self._trio.Abort.SUCCEEDED
+
+
+def new_berth() -> Berth:
+    return _TrioBerth() if running_backend() == "trio" else _AsyncioBerth()
+
+
+def running_backend() -> str | None:
+    try:
+        return sniffio.current_async_library()
+    except sniffio.AsyncLibraryNotFoundError:
+        # A callback of a running loop is in no task, so sniffio does not see it.
+        return "asyncio" if asyncio._get_running_loop() else None
+
+
+def run_on(backend: str, main: Callable[[], Awaitable[T]]) -> T:
+    """Run `main` on a new loop: in another thread if this one has a loop, as a notebook's does."""
+    if running_backend() is None:
+        return anyio.run(main, backend=backend)
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(anyio.run, main, backend=backend).result()
+
+
+def waiting_line(coroutine: Coroutine[Any, Any, Any]) -> str:
+    """The innermost line outside the async libraries at which the coroutine is suspended."""
+    line, step = "an unknown line", coroutine
+    while frame := getattr(step, "cr_frame", None):
+        if frame.f_globals.get("__name__", "").partition(".")[0] in ("anyio", "asyncio", "trio"):
+            break
+        line, step = f"{frame.f_code.co_filename}, line {frame.f_lineno}", step.cr_await  # type: ignore[assignment]
+    return line

@@ -1,0 +1,86 @@
+"""Other processes, for heavy work. Results never depend on whether or how they are used."""
+
+from __future__ import annotations
+
+import signal
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from typing import Any, NamedTuple
+
+Clock = Callable[[], float]
+
+_WORTH_STARTING = 0.5
+"""Seconds of work after which starting the processes pays."""
+_WORTH_SENDING = 0.004
+
+
+class Done(NamedTuple):
+    """A result, and the CPU time that other processes spent on it."""
+
+    value: Any
+    seconds: float = 0.0
+    setup_seconds: float = 0.0
+
+
+def process_pool(jobs: int) -> Executor:
+    """The shared pool. loky's needs no main guard, and works from a notebook."""
+    from loky import get_reusable_executor
+
+    pool: Executor = get_reusable_executor(jobs, timeout=60, initializer=_leave_ctrl_c_to_parent)
+    return pool
+
+
+def stop_workers() -> None:
+    """End all worker processes at once, whatever they are doing."""
+    from loky import get_reusable_executor
+
+    get_reusable_executor(1, reuse=False, kill_workers=True)
+
+
+def _leave_ctrl_c_to_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _timed(setup_clock: Clock, function: Callable[..., Any], *args: Any) -> Done:
+    started, setup = time.process_time(), setup_clock()
+    value = function(*args)
+    return Done(value, time.process_time() - started, setup_clock() - setup)
+
+
+def _map_all(function: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
+    return [function(item) for item in items]
+
+
+class Workers:
+    """`setup_clock` tells how much of a process's CPU time went into things that it caches."""
+
+    def __init__(self, jobs: int = 1, setup_clock: Clock = float) -> None:
+        self.jobs = jobs
+        self.setup_clock = setup_clock
+        self._seconds_seen = 0.0
+
+    def submit(self, function: Callable[..., Any], *args: Any) -> Callable[[], Done]:
+        """Start a call. The function returned waits for its result."""
+        if self._use_pool:
+            return process_pool(self.jobs).submit(_timed, self.setup_clock, function, *args).result
+        here = _timed(self.setup_clock, function, *args)
+        self._seconds_seen += here.seconds
+        return lambda: Done(here.value)
+
+    def map(self, function: Callable[[Any], Any], items: Sequence[Any], seconds: float) -> Done:
+        worth_sending = seconds > _WORTH_SENDING and len(items) > 1
+        self._seconds_seen += seconds * worth_sending
+        if not (worth_sending and self._use_pool):
+            return Done(_map_all(function, items))
+        shares = min(self.jobs, len(items))
+        waits = [self.submit(_map_all, function, items[share::shares]) for share in range(shares)]
+        parts = [wait() for wait in waits]
+        values: list[Any] = [None] * len(items)
+        for share, part in enumerate(parts):
+            values[share::shares] = part.value
+        return Done(values, sum(p.seconds for p in parts), sum(p.setup_seconds for p in parts))
+
+    @property
+    def _use_pool(self) -> bool:
+        return self.jobs > 1 and self._seconds_seen > _WORTH_STARTING
