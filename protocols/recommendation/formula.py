@@ -110,7 +110,7 @@ class Recommender:
         self._entries = neighbours.Entries(
             item=item,
             value=values.astype(np.float64),
-            deviation=steps - self._means[item],
+            deviation=np.subtract(steps, self._means[item]),
             start=np.repeat(starts[:-1], np.diff(starts)),
             stop=np.repeat(starts[1:], np.diff(starts)),
             by_item=np.argsort(item, kind="stable"),

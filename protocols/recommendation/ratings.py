@@ -87,6 +87,11 @@ class Ratings:
             rated[user][self.items[item]] = steps
         return dict(zip(self.users, rated, strict=True))
 
+    def pairs(self) -> list[tuple[str, str]]:
+        """The user and the item of each rating."""
+        rows = zip(self.user.tolist(), self.item.tolist(), strict=True)
+        return [(self.users[user], self.items[item]) for user, item in rows]
+
     def rows(self, chosen: NDArray[np.bool_]) -> Ratings:
         """Only the chosen ratings. Every user and item stays, rated or not."""
         user, item, steps = self.user[chosen], self.item[chosen], self.steps[chosen]

@@ -1,0 +1,117 @@
+"""How well and how fast ClubRS predicts ratings that it has not seen."""
+
+from __future__ import annotations
+
+import statistics
+import time
+from collections.abc import Collection, Sequence
+from typing import Literal
+
+import msgspec
+import numpy as np
+
+from protocols.bench import Randomness
+from protocols.errors import Refused
+from protocols.recommendation import neighbours
+from protocols.recommendation.clustering import Clusters, Dendrogram
+from protocols.recommendation.formula import Measure, Predictions, Recommender
+from protocols.recommendation.ratings import Ratings
+
+Rival = Literal["item-based", "item-mean", "cosine", "unweighted"]
+RIVALS: tuple[Rival, ...] = ("item-based", "item-mean", "cosine", "unweighted")
+
+
+class Method(msgspec.Struct, frozen=True):
+    method: Literal["clubrs"] | Rival
+    clusters: int | None
+    gamma: float | None
+
+
+class Score(Method, frozen=True):
+    mae: float
+    mae_low: float
+    mae_high: float
+    """With `mae_low`, a 95% interval that treats the test ratings as independent."""
+    rmse: float
+    coverage: float
+    """The share of predictions that rest on at least one neighbour."""
+    neighbours: float
+    """How many a prediction rests on, on average."""
+    seconds: float
+    """CPU time to fit and predict, from nothing but the clusters: the median of the repeats."""
+    seconds_low: float
+    seconds_high: float
+
+
+def hold_out(ratings: Ratings, share: float, random: Randomness) -> tuple[Ratings, Ratings]:
+    """The ratings to learn from, and a random share to test on."""
+    count = round(share * len(ratings))
+    if not 0 < count < len(ratings):
+        raise Refused(
+            f"test_share = {share} of {len(ratings):,} ratings leaves nothing to "
+            + ("learn from: lower it" if count else "test on: raise it")
+        )
+    held = random.permutation(len(ratings)) < count
+    return ratings.rows(~held), ratings.rows(held)
+
+
+def methods(
+    counts: Sequence[int], gammas: Sequence[float], rivals: Collection[Rival]
+) -> list[Method]:
+    """ClubRS at each K and γ, and its rivals at those of the two that they have."""
+    grid = [(count, gamma) for count in counts for gamma in gammas]
+    every = [
+        *(Method("clubrs", *point) for point in grid),
+        *(Method("item-based", 1, gamma) for gamma in gammas),
+        Method("item-mean", None, None),
+        *(Method("cosine", *point) for point in grid),
+        *(Method("unweighted", *point) for point in grid),
+    ]
+    return [one for one in dict.fromkeys(every) if one.method in ("clubrs", *rivals)]
+
+
+def evaluate(
+    train: Ratings,
+    test: Ratings,
+    dendrogram: Dendrogram,
+    compared: Sequence[Method],
+    repeats: int = 1,
+) -> list[Score]:
+    """No measurement reuses another's work, and repeats take turns so that drift hits all."""
+    pairs = test.pairs()
+    cuts = {one.clusters: dendrogram.cut(one.clusters).clusters for one in compared if one.clusters}
+    neighbours.compiled()
+    predicted: dict[Method, Predictions] = {}
+    seconds: dict[Method, list[float]] = {one: [] for one in compared}
+    for _ in range(repeats):
+        for one in compared:
+            started = time.thread_time()
+            clusters = cuts[one.clusters] if one.clusters else ()
+            predicted[one] = _fit_and_predict(one, train, clusters, pairs)
+            seconds[one].append(time.thread_time() - started)
+    return [_score(one, predicted[one], test, seconds[one]) for one in compared]
+
+
+def _fit_and_predict(
+    one: Method, train: Ratings, clusters: Clusters, pairs: Sequence[tuple[str, str]]
+) -> Predictions:
+    """With no clusters, no item has a neighbour, which leaves the item mean."""
+    measure: Measure = one.method if one.method in ("cosine", "unweighted") else "clubrs"
+    return Recommender(train, clusters, measure).predict(pairs, one.gamma or 0, compiled=True)
+
+
+def _score(one: Method, predicted: Predictions, test: Ratings, seconds: list[float]) -> Score:
+    errors = np.abs(predicted.ratings - (test.scale.low + test.steps * test.scale.step))
+    mae, margin = float(errors.mean()), float(1.96 * errors.std() / np.sqrt(len(errors)))
+    return Score(
+        **msgspec.structs.asdict(one),
+        mae=mae,
+        mae_low=max(mae - margin, 0),
+        mae_high=mae + margin,
+        rmse=float(np.sqrt(np.mean(errors**2))),
+        coverage=float(predicted.covered.mean()),
+        neighbours=float(predicted.neighbours.mean()),
+        seconds=statistics.median(seconds),
+        seconds_low=min(seconds),
+        seconds_high=max(seconds),
+    )
