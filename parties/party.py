@@ -48,6 +48,7 @@ class Record:
 
     finished: bool = False
     result: Any = None
+    confided: Any = None
     stops: list[Stop] = field(default_factory=list)
     ledgers: dict[str, Ledger] = field(default_factory=dict)
     secrets: list[Claim] = field(default_factory=list)
@@ -152,6 +153,10 @@ class Party:
             raise PeerError(f"a sealed message does not open: {error}") from None
         self.note(message)
         return expect(message, kind)
+
+    def confide(self, state: object) -> None:
+        """Show the referee private state, such as a key, that it needs even if the run stops."""
+        self.record.confided = state
 
     def keep_secret(self, label: str, value: bytes, shared_with: str = "") -> None:
         """Declare that only this party and `shared_with` may ever know these bytes."""

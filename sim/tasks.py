@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import types
-from collections.abc import Awaitable, Callable, Coroutine, Generator
+from collections.abc import Awaitable, Callable, Generator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Protocol, TypeVar
 
@@ -79,14 +79,14 @@ def run_on(backend: str, main: Callable[[], Awaitable[T]]) -> T:
     if running_backend() is None:
         return anyio.run(main, backend=backend)
     with ThreadPoolExecutor(1) as thread:
-        return thread.submit(anyio.run, main, backend=backend).result()
+        return thread.submit(lambda: anyio.run(main, backend=backend)).result()
 
 
-def waiting_line(coroutine: Coroutine[Any, Any, Any]) -> str:
+def waiting_line(coroutine: Any) -> str:
     """The innermost line outside the async libraries at which the coroutine is suspended."""
-    line, step = "an unknown line", coroutine
-    while frame := getattr(step, "cr_frame", None):
+    line = "an unknown line"
+    while frame := getattr(coroutine, "cr_frame", None):
         if frame.f_globals.get("__name__", "").partition(".")[0] in ("anyio", "asyncio", "trio"):
             break
-        line, step = f"{frame.f_code.co_filename}, line {frame.f_lineno}", step.cr_await  # type: ignore[assignment]
+        line, coroutine = f"{frame.f_code.co_filename}, line {frame.f_lineno}", coroutine.cr_await
     return line

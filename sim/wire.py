@@ -16,7 +16,7 @@ from sim.errors import Malformed
 M = TypeVar("M", bound=msgspec.Struct)
 
 _INTEGER = 0
-_ARRAYS = dict(enumerate(map(np.dtype, "<u1 <u2 <u4 <u8 <i1 <i2 <i4 <i8".split()), start=1))
+_ARRAYS = dict(enumerate((np.dtype(f"<{sign}{size}") for sign in "ui" for size in "1248"), start=1))
 _ARRAY_CODES = {dtype: code for code, dtype in _ARRAYS.items()}
 
 

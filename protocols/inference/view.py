@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from protocols.bench import Randomness
 from protocols.messages import M, Message
 
 
@@ -40,3 +41,10 @@ class View:
 
     def messages(self, kind: type[M]) -> list[M]:
         return [message for _, _, message in self.of_kind(kind)]
+
+
+Rewriter = Callable[[Seen, View], Message]
+"""A man in the middle's policy: what to pass on in place of the newest message in its view."""
+
+Guesser = Callable[[View, Randomness], Any]
+"""A guessing method together with its background knowledge."""

@@ -1,0 +1,43 @@
+"""Long outputs stay in arrays until somebody looks at them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+Record = dict[str, Any]
+
+_BLOCK = 50_000
+
+
+@dataclass(frozen=True, eq=False)
+class Listing(Sequence[Record]):
+    """A read-only list of records. `records(start, stop)` makes some of them, and must pickle."""
+
+    size: int
+    records: Callable[[int, int], list[Record]]
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __getitem__(self, index: Any) -> Any:
+        places = range(self.size)[index]
+        if isinstance(places, int):
+            return self.records(places, places + 1)[0]
+        if places.step == 1 and places:
+            return self.records(places.start, places.stop)
+        return [self[place] for place in places]
+
+    def __iter__(self) -> Iterator[Record]:
+        for block in self.blocks():
+            yield from block
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
+
+    def __repr__(self) -> str:
+        return f"<{self.size:,} records, starting {self[:3]}>"
+
+    def blocks(self) -> Iterator[list[Record]]:
+        return (self[start : start + _BLOCK] for start in range(0, self.size, _BLOCK))

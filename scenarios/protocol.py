@@ -1,0 +1,143 @@
+"""What a protocol tells the runner. The two built-in ones use nothing else."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
+
+from protocols.errors import Refused
+from protocols.inference.fields import add_one
+from scenarios import schema
+
+if TYPE_CHECKING:
+    from parties.cast import Member
+    from protocols.bench import Bench, Randomness
+    from protocols.inference.view import Guesser, Rewriter, View
+    from protocols.messages import Message
+    from scenarios.files import Files
+    from scenarios.played import Played
+
+S = TypeVar("S", bound=schema.Settings)
+
+
+@dataclass(frozen=True)
+class Method:
+    """A way to guess. It is handed the background knowledge that `knows` names, and no other.
+
+    The function's keyword-only parameters are filled from the attack's `options`.
+    """
+
+    guess: Callable[..., Any]
+    knows: Collection[str] = ()
+
+
+@dataclass(frozen=True)
+class Grade:
+    """How good a guess was: `hits` of `tries` secrets named rightly."""
+
+    hits: int
+    tries: int
+    baseline: float
+    """The score of the best guess without the view."""
+    bound: float | None = None
+    """The score that the scheme promises no attacker will beat."""
+    metrics: dict[str, float] = field(default_factory=dict)
+    """Further shares between 0 and 1."""
+    evidence: Sequence[str] = ()
+    """A few of the secrets that it recovered."""
+
+
+class Protocol(ABC, Generic[S]):
+    """One protocol on one input. Only the referee holds it; actors get their parts by `cast`.
+
+    A subclass needs `Settings`, `messages`, `cast` and `expected`. Raise `Refused` where the
+    settings cannot run on the data. The same instance serves all runs of one seed.
+    """
+
+    Settings: ClassVar[type[schema.Settings]] = schema.Settings
+    """The scenario's table of this protocol's name."""
+    Knowledge: ClassVar[type[Any]] = schema.Settings
+    """An attack's `knowledge` table."""
+    messages: ClassVar[Sequence[type[Message]]]
+    notes: ClassVar[Sequence[type[Message]]] = ()
+    """The types that parties `note`, other than messages."""
+    methods: ClassVar[Mapping[str, Method]] = {}
+    """The first serves an attack that needs a method and names none."""
+    actions: ClassVar[Mapping[str, Callable[[Bench], Rewriter]]] = {"tamper": add_one}
+    """What a man in the middle can do besides `read` and `replay`. All but `tamper` are judged
+    by a guess. The bench's `note` adds to the attacker's own view."""
+    replayed: ClassVar[Sequence[type[Message]]] = ()
+    """The messages worth replaying, if not all."""
+
+    def __init__(self, settings: S, data: Any, random: Randomness) -> None:
+        self.settings = settings
+        self.data = data
+        self.random = random
+
+    @classmethod
+    def read(cls, settings: S, attacks: Sequence[schema.Attack], files: Files) -> Any:
+        """Read and check the data, before any run. Raise `InputError`. The result must pickle."""
+        return None
+
+    @classmethod
+    def unused(cls, settings: S) -> Collection[str]:
+        """The keys that do not apply under these settings, so that a sweep skips them."""
+        return ()
+
+    @abstractmethod
+    def cast(self) -> list[Member]:
+        """Fresh actors for one run, each given only what it may know."""
+
+    @abstractmethod
+    def expected(self) -> Mapping[str, Any]:
+        """The right answer, worked out in the clear, for each party that is owed one."""
+
+    def owed(self) -> Collection[str]:
+        """The parties that must finish for a run to count as completed."""
+        return self.expected().keys()
+
+    def is_right(self, name: str, played: Played) -> bool:
+        """Whether a party that was owed an answer, and finished, has the right one."""
+        return bool(played.results[name] == self.expected()[name])
+
+    def output(self, played: Played) -> dict[str, Any]:
+        """What a completed, undisturbed run shows: JSON values, structs or `Listing`s.
+
+        Lists of flat records become CSV files. `tables` holds `Table`s for people to read, and
+        `remarks` holds sentences.
+        """
+        return {"results": [{"party": name, "value": played.results[name]} for name in self.owed()]}
+
+    def metrics(self, output: Mapping[str, Any]) -> dict[str, float]:
+        """The figures of an output that are averaged over trials."""
+        return {}
+
+    def learned(self, played: Played) -> dict[str, list[str]]:
+        """By role, what this run showed it, in sentences that hold no secret."""
+        return {}
+
+    def secrets(self) -> Mapping[str, bytes | Message]:
+        """By name, bytes or whole messages that an attacker must never be able to read."""
+        return {}
+
+    def exposed(self, view: View, played: Played) -> list[str]:
+        """The names of the secrets that lie open in an attacker's view."""
+        return [name for name, secret in self.secrets().items() if played.shows(view, secret)]
+
+    def neighbours(self) -> tuple[Self, Self]:
+        """Two inputs that differ in one party's secret, for `distinguish`."""
+        raise Refused("this protocol declares no neighbouring inputs to distinguish")
+
+    def staged(self, attack: schema.Attack, random: Randomness) -> Self:
+        """Another instance, if the attack changes the input, as planting data does."""
+        return self
+
+    def guesser(self, attack: schema.Attack, method: Method, random: Randomness) -> Guesser:
+        """Bind a method to its knowledge. The attacker gets it, so it must not hold `self`."""
+        return lambda view, own_random: method.guess(view, None, own_random)
+
+    def grade(self, attack: schema.Attack, guess: Any, played: Played) -> Grade:
+        """Score a guess. The run may have stopped at any point."""
+        raise Refused("this protocol has no way to score a guess")
