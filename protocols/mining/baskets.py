@@ -5,9 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+N = TypeVar("N", bound=np.number)
+
+
+def compact(values: NDArray[np.integer]) -> NDArray[np.integer]:
+    """In the smallest integer type that holds them."""
+    # Taking the minimum too keeps a negative value from wrapping into a valid one.
+    ends = (np.min_scalar_type(int(end)) for end in (values.min(initial=0), values.max(initial=0)))
+    return values.astype(np.result_type(*ends))
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +26,11 @@ class Rows:
 
     offsets: NDArray[np.int64]
     items: NDArray[np.int32]
+
+    def __post_init__(self) -> None:
+        # Compiled code takes these types alone, and to it a read-only array is another type.
+        object.__setattr__(self, "offsets", np.require(self.offsets, np.int64, "CAW"))
+        object.__setattr__(self, "items", np.require(self.items, np.int32, "CAW"))
 
     @classmethod
     def from_lengths(cls, lengths: NDArray[np.integer], items: NDArray[np.integer]) -> Rows:
@@ -26,9 +41,13 @@ class Rows:
     @classmethod
     def from_pairs(cls, rows: NDArray[np.integer], items: NDArray[np.integer], size: int) -> Rows:
         """`size` rows from (row, item) pairs in any order. Repeats count once."""
-        keys = np.sort(rows.astype(np.int64) << 32 | items.astype(np.int64))
-        keys = keys[np.diff(keys, prepend=-1) != 0]
-        return cls.from_lengths(np.bincount(keys >> 32, minlength=size), keys & 0xFFFFFFFF)
+        keys = rows.astype(np.int64)
+        keys <<= 32
+        keys |= items.astype(np.uint32)
+        keys.sort()
+        if len(repeats := np.flatnonzero(keys[1:] == keys[:-1])):
+            keys = np.delete(keys, repeats)
+        return cls(np.searchsorted(keys, np.arange(size + 1) << 32), keys.astype(np.int32))
 
     @classmethod
     def from_lists(cls, rows: Sequence[Sequence[int]]) -> Rows:
@@ -54,6 +73,18 @@ class Rows:
         """For each entry of `items`, the row that holds it."""
         return np.repeat(np.arange(len(self)), self.lengths)
 
+    @property
+    def id_limit(self) -> int:
+        """One more than the largest item id."""
+        return int(self.items.max(initial=-1)) + 1
+
+    def row(self, index: int) -> NDArray[np.int32]:
+        return self.items[self.offsets[index] : self.offsets[index + 1]]
+
+    def smallest(self, values: NDArray[N]) -> NDArray[N]:
+        """Each row's minimum, given a value for each entry of `items`. No row may be empty."""
+        return np.minimum.reduceat(values, self.offsets[:-1])
+
     def supports(self, item_count: int = 0) -> NDArray[np.int64]:
         """For each item id, the number of rows that hold it."""
         return np.bincount(self.items, minlength=item_count)
@@ -67,6 +98,31 @@ class Rows:
     def renamed(self, new_ids: NDArray[np.integer]) -> Rows:
         """Item i becomes `new_ids[i]`, and each row is sorted again."""
         return Rows.from_pairs(self.row_of_item, new_ids[self.items], len(self))
+
+    def keeping(self, wanted: NDArray[np.bool_]) -> Rows:
+        """Each row without the items i for which `wanted[i]` is false."""
+        kept = np.flatnonzero(wanted[self.items])
+        return Rows(np.searchsorted(kept, self.offsets), self.items[kept])
+
+    def transposed(self, item_count: int) -> Rows:
+        """For each item id, the rows that hold it."""
+        return Rows.from_pairs(self.items, self.row_of_item, item_count)
+
+    def shortlex_order(self) -> NDArray[np.intp]:
+        """The order of the rows by length, then by their items."""
+        lengths, bits = self.lengths, max(self.id_limit.bit_length(), 1)
+        parts = [np.flatnonzero(lengths == 0)]
+        for length in np.flatnonzero(np.bincount(lengths)[1:]) + 1:
+            rows = np.flatnonzero(lengths == length)
+            starts = self.offsets[rows]
+            # Several items share a sort key, since each key costs a pass.
+            keys = np.zeros((-(-length // (63 // bits)), len(rows)), np.int64)
+            for position in range(length):
+                key = keys[position // (63 // bits)]
+                key <<= bits
+                key |= self.items[starts + position]
+            parts.append(rows[np.lexsort(keys[::-1])])
+        return np.concatenate(parts)
 
     def to_lists(self) -> list[list[int]]:
         items = self.items.tolist()

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from protocols.messages import Message
-from protocols.mining.baskets import Itemsets, Rows
+from protocols.mining.baskets import Itemsets, Rows, compact
 
 Algorithm = Literal["fp-growth", "apriori"]
 
@@ -36,7 +36,7 @@ class Upload(Message, frozen=True):
     @classmethod
     def of(cls, rows: Rows, names: Sequence[str] | None = None) -> Upload:
         table = None if names is None else tuple(names)
-        return cls(_compact(rows.lengths), _compact(rows.items), table)
+        return cls(compact(rows.lengths), compact(rows.items), table)
 
     @property
     def rows(self) -> Rows:
@@ -75,7 +75,7 @@ class Answer(Message, frozen=True):
     @classmethod
     def of(cls, itemsets: Itemsets) -> Answer:
         rows = itemsets.rows
-        return cls(_compact(rows.lengths), _compact(rows.items), _compact(itemsets.counts))
+        return cls(compact(rows.lengths), compact(rows.items), compact(itemsets.counts))
 
     @property
     def itemsets(self) -> Itemsets:
@@ -93,12 +93,6 @@ class TooManyItemsets(Message, frozen=True):
 
 
 MESSAGES: tuple[type[Message], ...] = (Upload, Query, Answer, TooManyItemsets)
-
-
-def _compact(values: NDArray[np.integer]) -> NDArray[np.integer]:
-    # Taking the minimum too keeps a negative value from wrapping into a valid one.
-    ends = (np.min_scalar_type(int(end)) for end in (values.min(initial=0), values.max(initial=0)))
-    return values.astype(np.result_type(*ends))
 
 
 def _check_range(name: str, values: NDArray[np.integer], low: int, high: int) -> None:

@@ -1,0 +1,114 @@
+"""FP-growth: one tree of all baskets, whose branches threads search apart."""
+
+from __future__ import annotations
+
+import threading
+from itertools import pairwise
+
+import numpy as np
+
+from protocols import limits
+from protocols.mining.baskets import Itemsets, Rows
+from protocols.mining.kernels import fptree
+from protocols.mining.kernels.compiler import Ints
+from protocols.mining.threads import Spread
+
+BRANCHES = 48
+"""The search is cut into this many tasks whatever the threads, so that its order is fixed."""
+
+
+class _Forest:
+    """Room for a stack of trees, and the scratch arrays that building one needs."""
+
+    def __init__(self, *, items: int, headers: int, rows: int, room: int) -> None:
+        self.room = room
+        self.trees = (_ints(headers * fptree.HEADER), _ints(room * fptree.NODE), _ints(room))
+        tally = np.zeros(items, np.int64)
+        self.scratch = (tally, _ints(items + 1), _ints(rows * fptree.ROW), _ints(room), _ints(room))
+
+
+class _Searcher(threading.local):
+    """One thread's memory. Pages that it never reaches cost nothing."""
+
+    def __init__(self, items: int, rows: int) -> None:
+        # An itemset of n items has 2^n − 1 frequent subsets, so the limit bounds the depth.
+        self.levels = limits.ITEMSETS.bit_length() + 1
+        self.items, self.rows = items, rows
+        self.forest = self._forest(2**18)
+        self.stack = np.zeros(self.levels * fptree.FRAME, np.int64)
+        self.unused = _ints(0)
+
+    def search(
+        self, root: tuple[Ints, Ints, Ints], task: tuple[int, int, int, int], allowed: int
+    ) -> Ints | None:
+        capacity = allowed * fptree.FOUND
+        if len(self.unused) < capacity:
+            self.unused = _ints(capacity)
+        while True:
+            memory = (self.stack, *self.forest.trees, *self.forest.scratch)
+            size = fptree.search(*root, *task, self.unused[:capacity], *memory)
+            if size != fptree.NO_ROOM:
+                break
+            self.forest = self._forest(self.forest.room * 4)
+        if size == fptree.TOO_MANY:
+            return None
+        found, self.unused = self.unused[: size * fptree.FOUND], self.unused[size * fptree.FOUND :]
+        return found
+
+    def _forest(self, room: int) -> _Forest:
+        headers = self.items * self.levels
+        return _Forest(items=self.items, headers=headers, rows=self.rows, room=room)
+
+
+def frequent_itemsets(
+    rows: Rows, min_count: int, max_length: int, spread: Spread
+) -> Itemsets | None:
+    """None if there are too many."""
+    root, items = _root_tree(rows, min_count)
+    searcher = _Searcher(items, len(rows))
+    sizes: list[int] = []
+
+    def search(branch: tuple[int, int]) -> Ints | None:
+        allowed = limits.ITEMSETS - sum(sizes)
+        if allowed < 0:
+            return None
+        found = searcher.search(root, (*branch, min_count, max_length), allowed)
+        sizes.append(allowed + 1 if found is None else len(found) // fptree.FOUND)
+        return found
+
+    cuts = sorted({items * branch // BRANCHES for branch in range(BRANCHES + 1)})
+    parts = [found for found in spread(search, list(pairwise(cuts))) if found is not None]
+    return _spelled(parts, spread) if sum(sizes) <= limits.ITEMSETS else None
+
+
+def _root_tree(rows: Rows, min_count: int) -> tuple[tuple[Ints, Ints, Ints], int]:
+    """The baskets are the pattern base of the empty itemset."""
+    base = np.ones((len(rows), fptree.NODE), np.int32)
+    base[:, fptree.BEGIN], base[:, fptree.END] = rows.offsets[:-1], rows.offsets[1:]
+    ids, room = rows.id_limit, len(rows.items) + 1
+    forest = _Forest(items=ids, headers=min(ids, room), rows=len(rows), room=room)
+    headers, nodes, paths = forest.trees
+    source = (base.ravel(), rows.items, 0, len(rows))
+    no_support = -1  # The empty itemset is not reported, so nothing is its perfect extension.
+    items, _, _ = fptree.project(
+        *source, no_support, min_count, True, headers, 0, nodes, paths, 0, *forest.scratch
+    )
+    return forest.trees, items
+
+
+def _spelled(parts: list[Ints], spread: Spread) -> Itemsets:
+    firsts = np.cumsum([0, *(len(part) // fptree.FOUND for part in parts)])
+    starts = np.cumsum([0, *(part[fptree.LENGTH :: fptree.FOUND].sum() for part in parts)])
+    offsets, counts = np.empty(firsts[-1] + 1, np.int64), np.empty(firsts[-1], np.int64)
+    offsets[-1], items = starts[-1], _ints(starts[-1])
+
+    def spell(part: int) -> None:
+        own = slice(firsts[part], firsts[part + 1])
+        fptree.spell(parts[part], starts[part], offsets[own], items, counts[own])
+
+    spread(spell, range(len(parts)))
+    return Itemsets(Rows(offsets, items), counts)
+
+
+def _ints(size: int) -> Ints:
+    return np.empty(size, np.int32)
