@@ -1,0 +1,46 @@
+"""What an attacker knows before it sees an upload."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from protocols.mining.baskets import Itemsets, Rows
+
+Part = Literal["supports", "itemsets", "baskets", "sample"]
+"""The fields of `Background` that a method gets only by declaring them."""
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What is public about the owner's scheme."""
+
+    scheme: str
+    k: int | None = None
+    fakes: str | None = None
+    """"nested", "sampled", or None for a scheme that adds no baskets."""
+    block_length: int = 0
+    """The length of the longest nested fake."""
+
+
+@dataclass(frozen=True, eq=False)
+class Background:
+    """Item i is called `names[i]` in every part. A part that was not declared is empty."""
+
+    facts: Facts
+    names: tuple[str, ...]
+    """The items that the attacker has heard of, sorted."""
+    supports: NDArray[np.int64]
+    """`supports[batch, i]` baskets of that batch hold item i."""
+    itemsets: Itemsets
+    """The itemsets that lie in at least `min_count` baskets, over all batches."""
+    baskets: Rows
+    """A few of the owner's baskets, known or planted."""
+    sample: Rows
+    """Baskets that are like the owner's."""
+    min_count: int = 0
+    noise: float = 0.0
+    """The relative error of the counts. The attacker knows how far to trust them."""

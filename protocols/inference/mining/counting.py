@@ -1,0 +1,83 @@
+"""The methods that match counts: `supports` and `strip`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from protocols.bench import Randomness
+from protocols.inference.mining.background import Background
+from protocols.inference.mining.matching import assign, beliefs, complete, leaders
+from protocols.inference.mining.nested import stripped
+from protocols.inference.mining.padding import Error, RealCounts, by_groups
+from protocols.inference.mining.view import UNMATCHED, Floats, Ints, View
+from protocols.mining.baskets import Rows
+
+LEADERS = 500
+
+
+@dataclass(frozen=True, eq=False)
+class Shortlist:
+    """The most frequent names and columns, and how well their counts fit."""
+
+    names: Ints
+    columns: Ints
+    fit: Floats
+    """`fit[i, j]` is the log-likelihood that `names[i]` is in `columns[j]`."""
+    known: Floats | Ints
+    real: RealCounts
+
+    @classmethod
+    def of(cls, known: Floats | Ints, error: Error, real: RealCounts, size: int) -> Shortlist:
+        """`known[batch, name]` are the attacker's counts, for the same batches as `real`."""
+        names, columns = leaders(known.sum(0), real.estimate, size)
+        return cls(names, columns, real.fit(known[:, names], error, columns), known, real)
+
+    @classmethod
+    def by_supports(cls, background: Background, real: RealCounts, size: int) -> Shortlist:
+        """Uploads past the last known batch say nothing, nor do batches past the last upload."""
+        batches = min(len(background.supports), len(real.ranges[0].high))
+        known = background.supports[:batches]
+        return cls.of(known, lambda _: background.noise, real.first(batches), size)
+
+    def matching(self, chances: Floats, found: Mapping[int, int] | None = None) -> Ints:
+        """The matching with the most hits to expect. Other names go as `found`, or by count."""
+        matching = np.full(self.known.shape[1], UNMATCHED)
+        rows, columns = assign(chances)
+        matching[self.names[rows]] = self.columns[columns]
+        for name, column in (found or {}).items():
+            if column not in matching:
+                matching[name] = column
+        return complete(matching, self.known, self.real.ranges[0].high)
+
+
+def supports(uploads: Sequence[Rows], background: Background, random: Randomness) -> dict[int, str]:
+    """Matches each batch's counts, allowing for the grouping rule. It never looks at a basket."""
+    view = View.of(uploads, random)
+    return _by_counts(view, by_groups(view, background.facts), background)
+
+
+def strip(uploads: Sequence[Rows], background: Background, random: Randomness) -> dict[int, str]:
+    """Removes the fakes that stand out, then matches counts."""
+    return _by_counts(*stripped(View.of(uploads, random), background.facts), background)
+
+
+def _by_counts(view: View, real: RealCounts, background: Background) -> dict[int, str]:
+    if not len(view.ciphers):
+        return {}
+    shortlist = Shortlist.by_supports(background, real, LEADERS)
+    return view.guess(shortlist.matching(beliefs(shortlist.fit)), background.names)
+
+
+def match_counts(
+    seen: Mapping[int, float], known: Mapping[str, float], random: Randomness
+) -> dict[int, str]:
+    """Pairs cipher ids with names by the rank of their counts. Chance settles ties."""
+    ciphers, names = sorted(seen), sorted(known)
+    ciphers = [ciphers[place] for place in random.permutation(len(ciphers))]
+    theirs = np.array([[seen[cipher] for cipher in ciphers]], np.float64)
+    ours = np.array([[known[name] for name in names]], np.float64)
+    matching = complete(np.full(len(names), UNMATCHED), ours, theirs)
+    return View((), np.array(ciphers)).guess(matching, names)

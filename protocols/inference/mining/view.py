@@ -1,0 +1,80 @@
+"""The uploads, as the methods work on them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from protocols.bench import Randomness
+from protocols.mining.baskets import Rows
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.floating[Any]]
+
+UNMATCHED = -1
+"""In a matching, which gives each name's column, a name that has none."""
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """Uploads whose items are numbered afresh, as columns 0, 1, ...
+
+    The numbering is the attacker's own random one, so that it settles every later tie and no
+    order in the cipher ids can pass for skill.
+    """
+
+    batches: tuple[Rows, ...]
+    ciphers: Ints
+    """Each column's cipher id."""
+
+    @classmethod
+    def of(cls, uploads: Sequence[Rows], random: Randomness) -> View:
+        seen = np.unique(np.concatenate([upload.items for upload in uploads]))
+        columns = random.permutation(len(seen))
+        batches = tuple(
+            Rows.from_pairs(rows.row_of_item, columns[np.searchsorted(seen, rows.items)], len(rows))
+            for rows in uploads
+        )
+        return cls(batches, seen[np.argsort(columns)].astype(np.int64))
+
+    @property
+    def counts(self) -> Ints:
+        """`counts[batch, column]`, fakes included."""
+        return np.array([rows.supports(len(self.ciphers)) for rows in self.batches])
+
+    def guess(self, matching: Ints, names: Sequence[str]) -> dict[int, str]:
+        return {
+            int(self.ciphers[column]): name
+            for name, column in zip(names, matching.tolist(), strict=True)
+            if column != UNMATCHED
+        }
+
+
+def incidence(rows: Rows, width: int) -> Any:
+    """The rows as a SciPy CSR array of ones."""
+    from scipy.sparse import csr_array
+
+    return csr_array((np.ones(len(rows.items)), rows.items, rows.offsets), (len(rows), width))
+
+
+def pair_counts(rows: Rows, width: int, items: Ints) -> Floats:
+    """How many rows hold each two of `items`. The diagonal is zero."""
+    held = incidence(rows, width)[:, items]
+    pairs: Floats = (held.T @ held).toarray()
+    np.fill_diagonal(pairs, 0)
+    return pairs
+
+
+def distinct(rows: Rows) -> tuple[Rows, Ints]:
+    """Each different row once, and how often it stands. Rows are told apart by a 64-bit hash."""
+    mixed = rows.items.astype(np.uint64) + np.uint64(1)
+    for factor in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
+        mixed *= np.uint64(factor)
+        mixed ^= mixed >> np.uint64(31)
+    sums = np.concatenate([np.zeros(1, np.uint64), np.cumsum(mixed)])
+    _, first, repeats = np.unique(np.diff(sums[rows.offsets]), True, return_counts=True)
+    return rows.take(first), repeats
