@@ -29,8 +29,8 @@ class Rows:
 
     def __post_init__(self) -> None:
         # Compiled code takes these types alone, and to it a read-only array is another type.
-        object.__setattr__(self, "offsets", np.require(self.offsets, np.int64, "CAW"))
-        object.__setattr__(self, "items", np.require(self.items, np.int32, "CAW"))
+        object.__setattr__(self, "offsets", np.require(self.offsets, np.int64, ["C", "A", "W"]))
+        object.__setattr__(self, "items", np.require(self.items, np.int32, ["C", "A", "W"]))
 
     @classmethod
     def from_lengths(cls, lengths: NDArray[np.integer], items: NDArray[np.integer]) -> Rows:

@@ -96,7 +96,7 @@ def _scatter(
     """Distinct cells, item × fakes + fake. An item that lands twice in one fake is thrown again."""
     size = len(room)
     places = random.permutation(np.repeat(np.arange(size, dtype=np.int32), room))
-    cells = items * np.int64(size) + places[: len(items)]
+    cells: NDArray[np.int64] = items * np.int64(size) + places[: len(items)]
     cells.sort()
     while len(repeats := np.flatnonzero(cells[1:] == cells[:-1])):
         cells[repeats] = cells[repeats] // size * size + random.integers(size, size=len(repeats))

@@ -16,6 +16,9 @@ from protocols.mining.threads import Spread
 BRANCHES = 48
 """The search is cut into this many tasks whatever the threads, so that its order is fixed."""
 
+FIRST_ROOM = 2**20
+"""Path entries for one thread's conditional trees. A task that needs more starts again."""
+
 
 class _Forest:
     """Room for a stack of trees, and the scratch arrays that building one needs."""
@@ -23,8 +26,8 @@ class _Forest:
     def __init__(self, *, items: int, headers: int, rows: int, room: int) -> None:
         self.room = room
         self.trees = (_ints(headers * fptree.HEADER), _ints(room * fptree.NODE), _ints(room))
-        tally = np.zeros(items, np.int64)
-        self.scratch = (tally, _ints(items + 1), _ints(rows * fptree.ROW), _ints(room), _ints(room))
+        self.tally = np.zeros(items, np.int64)
+        self.scratch = (_ints(items + 1), _ints(rows * fptree.ROW), _ints(room), _ints(room))
 
 
 class _Searcher(threading.local):
@@ -34,7 +37,7 @@ class _Searcher(threading.local):
         # An itemset of n items has 2^n − 1 frequent subsets, so the limit bounds the depth.
         self.levels = limits.ITEMSETS.bit_length() + 1
         self.items, self.rows = items, rows
-        self.forest = self._forest(2**18)
+        self.forest = self._forest(FIRST_ROOM)
         self.stack = np.zeros(self.levels * fptree.FRAME, np.int64)
         self.unused = _ints(0)
 
@@ -45,8 +48,10 @@ class _Searcher(threading.local):
         if len(self.unused) < capacity:
             self.unused = _ints(capacity)
         while True:
-            memory = (self.stack, *self.forest.trees, *self.forest.scratch)
-            size = fptree.search(*root, *task, self.unused[:capacity], *memory)
+            forest, found = self.forest, self.unused[:capacity]
+            size = fptree.search(
+                *root, *task, found, self.stack, *forest.trees, forest.tally, *forest.scratch
+            )
             if size != fptree.NO_ROOM:
                 break
             self.forest = self._forest(self.forest.room * 4)
@@ -91,7 +96,17 @@ def _root_tree(rows: Rows, min_count: int) -> tuple[tuple[Ints, Ints, Ints], int
     source = (base.ravel(), rows.items, 0, len(rows))
     no_support = -1  # The empty itemset is not reported, so nothing is its perfect extension.
     items, _, _ = fptree.project(
-        *source, no_support, min_count, True, headers, 0, nodes, paths, 0, *forest.scratch
+        *source,
+        no_support,
+        min_count,
+        True,
+        headers,
+        0,
+        nodes,
+        paths,
+        0,
+        forest.tally,
+        *forest.scratch,
     )
     return forest.trees, items
 

@@ -32,4 +32,5 @@ def kernel(function: F) -> F:
 
 def step(function: F) -> F:
     """A function that only kernels of its own file call: the cache notices no other file."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    options = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
+    return cast(F, numba.njit(**options)(function))
