@@ -1,0 +1,167 @@
+"""Tells where a table holds its users, items and ratings."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from protocols.recommendation.ratings import Scale
+from scenarios.data import names
+from scenarios.data.ids import all_differ, counts_up, serial_prefix
+from scenarios.data.sources import RatingsSource
+from scenarios.data.table import Table, is_number, number
+
+GAPS = {"na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "–", "—", "?", ".", "\\n"}
+ROLES = {"user": names.USER, "item": names.ITEM, "rating": names.RATING}
+
+_TIME = re.compile(r"\d{5,}([.,]\d+)?|.*\d[-/.:, ]\d+[-/.:, ]\d.*|.*\b(19|20)\d\d\b.*")
+
+
+@dataclass(frozen=True)
+class Columns:
+    user: int
+    item: int
+    rating: int
+    time: list[int]
+
+
+def has_header(table: Table) -> bool:
+    """For a first row without the usual names."""
+    if len(table) < 2 or table.origin == "array":
+        return False
+    first, codes = table.row(0), table.codes(0)
+    if names.is_in(first[0], names.USER, names.ITEM) and table.uses[codes[0]] == 1:
+        return True
+    body = table.between(1, min(len(table), 200))
+    if not first[0]:
+        return all(first[1:]) and bool(body.column(0).all())
+    if (table.uses[codes[:2]] > 1).any() and not is_number(first[min(1, len(first) - 1)]):
+        return False
+    series = set(map(serial_prefix, body.distinct(body.column(0))))
+    if None not in series and serial_prefix(first[0]) in series:
+        return False
+    words = [cell for cell in first[2:] if cell and cell.casefold() not in GAPS]
+    if words and not any(map(is_number, words)):
+        return True
+    # Numbers as the names of a matrix's items, under a corner unlike the users below it.
+    return None not in series and all_differ(table, table.column(0))
+
+
+def is_matrix(table: Table, spec: RatingsSource, scale: Scale) -> bool:
+    if spec.layout or table.layout:
+        return (spec.layout or table.layout) == "matrix"
+    header = table.header or ()
+    if spec.rating or (spec.user and spec.item) or names.matches(header, names.RATING[:2]):
+        return False
+    if names.matches(header, names.USER) and names.matches(header, names.ITEM[:2]):
+        return False
+    if header:
+        cells = table.without([0])
+        texts = cells.distinct(cells.cells.items)
+        numeric = np.mean([is_number(text) or text.casefold() in GAPS for text in texts] or [0])
+        numbered = counts_up(table, table.column(0)) and not _on_scale(cells, scale, share=0.8)
+        return bool(numeric > 0.7 and all_differ(table, table.column(0)) and not numbered) or (
+            table.width > 4 and _on_scale(table, scale)
+        )
+    if table.width < 3 or not _on_scale(table.without([0]), scale):
+        return False
+    if table.width > 4:
+        return True
+    if all_differ(table, table.column(0)) or _on_scale(table, scale):
+        if table.width == 3 and table.origin != "array" and table.column(1).all():
+            return False
+        raise table.error(
+            "every number fits the scale, so a row may be one rating or one user's ratings. "
+            'Set layout = "long" or "matrix".'
+        )
+    return False
+
+
+def has_row_labels(table: Table, spec: RatingsSource, scale: Scale) -> bool:
+    """Whether a matrix's first column names its rows."""
+    if spec.row_numbers is not None:
+        return spec.row_numbers
+    if table.header and (
+        not table.header[0] or names.is_in(table.header[0], names.USER, names.ITEM, names.ROW_LABEL)
+    ):
+        return True
+    if table.origin == "array":
+        return False
+    first = table.without(range(1, table.width))
+    return not _on_scale(first, scale) or (len(table) > 2 and counts_up(table, table.column(0)))
+
+
+def long_columns(table: Table, spec: RatingsSource, scale: Scale) -> Columns:
+    found = {
+        key: column
+        for key in (*ROLES, "time")
+        for column in names.given(table, key, getattr(spec, key))
+    }
+    if len(set(found.values())) < len(found):
+        raise table.error(f"two of {', '.join(found)} name the same column. Change one.")
+    for key, known in ROLES.items():
+        if key not in found:
+            column = names.recognised(table, key, known, found.values())
+            found |= {} if column is None else {key: column}
+    time = [found["time"]] if "time" in found else _named_times(table, list(found.values()))
+    free = [c for c in range(table.width) if c not in found.values() and c not in time]
+    missing = [key for key in ROLES if key not in found]
+    if missing and len(free) > len(missing) and free[0] == 0 and _numbered(table, spec, scale):
+        table.notes.append(f"{table.label(free.pop(0))} left out as row numbers")
+    spare = free[len(missing) :]
+    if not time:
+        time = [column for column in spare if _holds_times(table, column)]
+        time = time if len(time) == 1 and (missing or table.header is None) else []
+    unexplained = table.header and missing and len(spare) > len(set(spare) & set(time))
+    if len(free) < len(missing) or unexplained:
+        raise table.error(
+            f"ratings need a user, an item and a rating. Set {', '.join(missing)}, or separator "
+            f'if the columns are wrong, or layout = "matrix". {names.listing(table)}'
+        )
+    found |= dict(zip(missing, free, strict=False))
+    if missing:
+        table.notes.extend(f"{key} from {table.label(found[key])}" for key in missing)
+        _check_decimal_comma(table, found["rating"], spec)
+    return Columns(found["user"], found["item"], found["rating"], time)
+
+
+def _on_scale(table: Table, scale: Scale, share: float = 1) -> bool:
+    def fits(text: str) -> bool:
+        return text.casefold() in GAPS or number(text) == 0 or low <= number(text) <= high
+
+    low, high = scale.low, scale.high
+    cells = table.between(0, min(len(table), 2000)).cells.items
+    return bool(table.where(cells, fits).sum() >= share * np.count_nonzero(cells))
+
+
+def _named_times(table: Table, taken: list[int]) -> list[int]:
+    header = table.header or ()
+    found = names.matches(header, names.TIME, taken)[:1]
+    if found and names.is_in(header[found[0]], names.TIME[1:2]):
+        found += [c for c, title in enumerate(header) if names.plain(title) == "time"]
+    return found
+
+
+def _holds_times(table: Table, column: int) -> bool:
+    texts = table.distinct(table.column(column)[:200])
+    return bool(texts) and all(map(_TIME.fullmatch, texts))
+
+
+def _numbered(table: Table, spec: RatingsSource, scale: Scale) -> bool:
+    if spec.row_numbers is not None:
+        return spec.row_numbers
+    if table.header:
+        return not table.header[0] or counts_up(table, table.column(0))
+    fourth = table.without([c for c in range(table.width) if c != 3])
+    return counts_up(table, table.column(0)) and _on_scale(fourth, scale)
+
+
+def _check_decimal_comma(table: Table, rating: int, spec: RatingsSource) -> None:
+    if table.separator != "," or table.header or spec.rating or table.width <= rating + 1:
+        return
+    after = set(table.distinct(table.column(rating + 1)))
+    if "5" in after and after <= {"0", "5"}:
+        raise table.error(
+            f"column {rating + 2} holds only 0 and 5, so the ratings may have unquoted decimal "
+            f"commas. Write them as 3.5, or set rating = {rating + 1} if they are whole."
+        )

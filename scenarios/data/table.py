@@ -1,0 +1,185 @@
+"""The one shape that every file, array and frame is brought to."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import count, islice
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from protocols.mining.baskets import Rows
+from scenarios.errors import InputError
+
+Codes = NDArray[np.int32]
+Mask = NDArray[np.bool_]
+
+LIST_MARK = "\x1f"
+"""Stands between the members of a cell that was a list."""
+
+_NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?")
+
+
+def number(text: str) -> float:
+    """With a decimal point or comma. NaN for anything else."""
+    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else math.nan
+
+
+def is_number(text: str) -> bool:
+    return _NUMBER.fullmatch(text) is not None
+
+
+def counted(amount: int | np.integer, noun: str) -> str:
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def shown(text: str) -> str:
+    """Users' text in a message: short, on one line, with control characters spelt out."""
+    return repr(text if len(text) <= 40 else text[:39] + "…")
+
+
+class Coder:
+    """Gives each distinct text a number, so that the rest of the work is on arrays."""
+
+    def __init__(self) -> None:
+        self._codes: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
+
+    def __call__(self, texts: Iterable[str]) -> Codes:
+        return np.fromiter(map(self._codes.__getitem__, texts), np.int32)
+
+    def finish(self, codes: Codes) -> tuple[list[str], Codes]:
+        """The texts without the spaces around them, and the codes to match."""
+        texts = list(self._codes)
+        for start, text in enumerate(texts):
+            if text != text.strip():
+                trimmed = np.arange(len(texts), dtype=np.int32)
+                trimmed[start:] = self(map(str.strip, islice(texts, start, None)))
+                return list(self._codes), trimmed[codes]
+        return texts, codes
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Rows of cells. A cell is an index into `texts`, and 0 is the empty cell.
+
+    Tables cut from one another share `notes`, which become the line on what was read.
+    """
+
+    name: str
+    origin: Literal["text", "sheet", "frame", "array", "lists"]
+    texts: list[str]
+    cells: Rows
+    lines: NDArray[np.int64]
+    header: tuple[str, ...] | None = None
+    separator: str | None = None
+    layout: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    @property
+    def is_file(self) -> bool:
+        """Only what people write and export has titles, and a header that must be found."""
+        return self.origin in ("text", "sheet")
+
+    @cached_property
+    def widths(self) -> NDArray[np.int64]:
+        """Each row's length without the empty cells at its end."""
+        widths, offsets = self.cells.lengths, self.cells.offsets
+        rows = np.flatnonzero(widths)
+        while len(rows := rows[self.cells.items[offsets[rows] + widths[rows] - 1] == 0]):
+            widths[rows] -= 1
+            rows = rows[widths[rows] > 0]
+        return widths
+
+    @cached_property
+    def width(self) -> int:
+        return max(int(self.widths.max(initial=0)), len(self.header or ()))
+
+    @cached_property
+    def uses(self) -> NDArray[np.int64]:
+        """For each text, how many cells hold it."""
+        uses = np.zeros(len(self.texts), np.int64)
+        np.add.at(uses, self.cells.items, 1)
+        return uses
+
+    def codes(self, row: int) -> Codes:
+        start = self.cells.offsets[row]
+        return self.cells.items[start : start + self.widths[row]]
+
+    def row(self, row: int) -> list[str]:
+        return [self.texts[code] for code in self.codes(row).tolist()]
+
+    def column(self, column: int) -> Codes:
+        cells = self.cells.items.take(self.cells.offsets[:-1] + column, mode="clip")
+        cells[self.widths <= column] = 0
+        return cells
+
+    def present(self, codes: Codes) -> NDArray[np.int64]:
+        """The distinct codes among these, without the empty one."""
+        seen = np.zeros(len(self.texts), bool)
+        seen[codes] = True
+        return np.flatnonzero(seen[1:]) + 1
+
+    def distinct(self, codes: Codes) -> list[str]:
+        return [self.texts[code] for code in self.present(codes).tolist()]
+
+    def where(self, codes: Codes, test: Callable[[str], object]) -> Mask:
+        """Which of these cells are filled and pass the test, which runs once a text."""
+        passes = np.zeros(len(self.texts), bool)
+        passes[self.present(codes)] = [bool(test(text)) for text in self.distinct(codes)]
+        return passes[codes]
+
+    def between(self, start: int, end: int | None = None) -> Table:
+        end = len(self) if end is None else end
+        if (start, end) == (0, len(self)):
+            return self
+        offsets = self.cells.offsets[start : end + 1]
+        cells = Rows(offsets - offsets[0], self.cells.items[offsets[0] : offsets[-1]])
+        return replace(self, cells=cells, lines=self.lines[start:end])
+
+    def only(self, rows: Mask) -> Table:
+        if rows.all():
+            return self
+        lengths = self.cells.lengths
+        cells = Rows.from_lengths(lengths[rows], self.cells.items[np.repeat(rows, lengths)])
+        return replace(self, cells=cells, lines=self.lines[rows])
+
+    def without(self, columns: Sequence[int]) -> Table:
+        if not columns:
+            return self
+        keep, lengths = np.ones(len(self.cells.items), bool), self.cells.lengths
+        for column in set(columns):
+            reach = self.cells.lengths > column
+            keep[self.cells.offsets[:-1][reach] + column] = False
+            lengths -= reach
+        header = self.header and tuple(
+            name for column, name in enumerate(self.header) if column not in columns
+        )
+        return replace(
+            self, cells=Rows.from_lengths(lengths, self.cells.items[keep]), header=header
+        )
+
+    def row_of(self, cell: int | np.integer) -> int:
+        return int(np.searchsorted(self.cells.offsets, cell, side="right")) - 1
+
+    def place(self, row: int | np.integer) -> str:
+        return f"{'line' if self.origin == 'text' else 'row'} {self.lines[row]}"
+
+    def label(self, column: int) -> str:
+        name = self.header[column] if self.header and column < len(self.header) else ""
+        return shown(name) if name else f"column {column + 1}"
+
+    def error(self, message: str, row: int | np.integer | None = None) -> InputError:
+        return InputError(f"{self.name}{'' if row is None else ', ' + self.place(row)}: {message}")
+
+    def note_count(self, amount: int | np.integer, noun: str, fate: str) -> None:
+        if amount:
+            self.notes.append(f"{counted(amount, noun)} {fate}")
