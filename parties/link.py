@@ -6,7 +6,6 @@ import hashlib
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeVar
 
-from protocols.channel.noise import KEY_BYTES
 from protocols.channel.session import Session
 from protocols.describe import describe
 from protocols.errors import PeerError
@@ -19,6 +18,10 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 HANDSHAKE = "handshake"
+
+
+def describe_handshake(frame: bytes) -> str:
+    return f"public key {frame[:8].hex()}…"
 
 
 class Abort(Exception):
@@ -113,8 +116,7 @@ class Link:
 
     def _send_handshake(self, frame: bytes | None) -> None:
         if frame:
-            content = f"public key {frame[:KEY_BYTES].hex()[:16]}…"
-            self._net.send(self.peer, frame, label=HANDSHAKE, content=content)
+            self._net.send(self.peer, frame, label=HANDSHAKE, content=describe_handshake(frame))
 
     async def _next_frame(self, wanted: str) -> bytes:
         try:

@@ -3,6 +3,9 @@
 FILE_BYTES = 512 * 2**20
 """One data file, after decompression."""
 
+SCENARIO_BYTES = 4 * 2**20
+"""One scenario file."""
+
 ITEMSETS = 5_000_000
 """Itemsets in one answer of the miner, spurious ones included."""
 
@@ -23,6 +26,9 @@ ENCRYPTED_WORK = 20_000_000
 
 MESSAGE_BYTES = 2**30
 """One message. A party aborts on a longer one."""
+
+FRAMES = 5_000_000
+"""Frames in one run. A protocol that sends more is taken never to end."""
 
 SWEEP_RUNS = 100_000
 """Runs in one scenario: combinations × trials × (1 + attacks)."""

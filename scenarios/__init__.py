@@ -1,1 +1,44 @@
-"""Files in, verdicts out."""
+"""Files in, verdicts out: `run(load("my.toml"))`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from scenarios.errors import InputError
+
+if TYPE_CHECKING:
+    from scenarios.loading import from_dict, load
+    from scenarios.protocol import Grade, Protocol
+    from scenarios.registry import load_plugin, register_method, register_protocol, register_scheme
+    from scenarios.result import Result
+    from scenarios.saving import read_result
+    from scenarios.scenario import Scenario
+    from scenarios.schema import Settings
+    from scenarios.sweep import arun, run
+
+__all__ = [
+    "Grade",
+    "InputError",
+    "Protocol",
+    "Result",
+    "Scenario",
+    "Settings",
+    "arun",
+    "from_dict",
+    "load",
+    "load_plugin",
+    "read_result",
+    "register_method",
+    "register_protocol",
+    "register_scheme",
+    "run",
+]
+
+_HOMES = ("schema", "protocol", "registry", "result", "scenario", "loading", "saving", "sweep")
+
+
+def __getattr__(name: str) -> object:
+    # Names are imported on first use, so that `veilsim --help` waits for none of them.
+    for home in _HOMES if name in __all__ else ():
+        if found := getattr(import_module(f"scenarios.{home}"), name, None):
+            return found
+    raise AttributeError(f"module 'scenarios' has no attribute {name!r}")

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any, TypeVar
 
 import msgspec
@@ -12,6 +13,8 @@ from msgspec import inspect
 from scenarios.errors import InputError, suggestion
 
 T = TypeVar("T")
+
+_type_info: Callable[[Any], inspect.Type] = cache(inspect.type_info)
 
 _TYPE_WORDS = {
     "int": "a whole number",
@@ -26,7 +29,7 @@ _TYPE_WORDS = {
 def convert(value: Any, kind: type[T], where: str) -> T:
     """`where` is the dotted key at which the value stands, or "" for the top level."""
     try:
-        return msgspec.convert(value, kind)
+        return msgspec.convert(_respelt(value, _type_info(kind)), kind)
     except msgspec.ValidationError as error:
         problem, _, place = str(error).partition(" - at ")
     path = re.findall(r"\.(\w+)|\[(\d+|\.\.\.)\]", place)
@@ -48,6 +51,24 @@ def convert(value: Any, kind: type[T], where: str) -> T:
     raise InputError(f"{where}: {problem}" if where else problem)
 
 
+def _respelt(value: Any, kind: inspect.Type) -> Any:
+    """With keys and fixed words in the letter case that the type has, and NumPy scalars plain."""
+    for each in _alternatives(kind):
+        if isinstance(each, inspect.StructType) and isinstance(value, dict):
+            fields = {field.encode_name: field.type for field in each.fields}
+            folded = {name.casefold(): name for name in fields if name not in value}
+            names = {key: folded.pop(str(key).casefold(), key) for key in value}
+            return {
+                name: _respelt(value[key], fields[name]) if name in fields else value[key]
+                for key, name in names.items()
+            }
+        if isinstance(each, inspect.ListType) and isinstance(value, list):
+            return [_respelt(part, each.item_type) for part in value]
+        if isinstance(each, inspect.LiteralType) and isinstance(value, str):
+            return value.casefold() if value.casefold() in each.values else value
+    return value.item() if getattr(value, "shape", None) == () else value
+
+
 def _joined(where: str, key: str) -> str:
     return f"{where}.{key}" if where else key
 
@@ -63,7 +84,7 @@ def _is_tagged(kind: inspect.Type) -> bool:
 
 def _kinds_at(root: type, path: list[tuple[str, str]]) -> tuple[list[Any], str]:
     """The types that may stand at a path, and the description of its last key."""
-    kinds, about = list(_alternatives(inspect.type_info(root))), ""
+    kinds, about = list(_alternatives(_type_info(root))), ""
     for name, _ in path:
         if name:
             inner = [field.type for field in _fields(kinds) if field.encode_name == name]

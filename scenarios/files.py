@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,23 +16,27 @@ if TYPE_CHECKING:
 
 
 class Files:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, from_file: bool = False) -> None:
         self.folder = folder
+        self._from_file = from_file
+        self._paths: set[str] = set()
+        self._in_memory: list[Any] = []
         self.readings: list[Reading] = []
         self.data: list[Any] = []
         """What each reading gave."""
         self._keys: list[tuple[Any, ...]] = []
 
-    def baskets(self, source: Any) -> Baskets:
-        baskets: Baskets = self._read(data.read_baskets, source)
+    def baskets(self, source: Any, where: str = "baskets") -> Baskets:
+        """`where` is the source's key in the scenario, for messages."""
+        baskets: Baskets = self._read(data.read_baskets, source, where)
         return baskets
 
-    def ratings(self, source: Any, scale: Scale) -> Ratings:
-        ratings: Ratings = self._read(data.read_ratings, source, scale)
+    def ratings(self, source: Any, scale: Scale, where: str = "ratings") -> Ratings:
+        ratings: Ratings = self._read(data.read_ratings, source, where, scale)
         return ratings
 
-    def catalogue(self, source: Any) -> Catalogue:
-        catalogue: Catalogue = self._read(data.read_catalogue, source)
+    def catalogue(self, source: Any, where: str = "catalogue") -> Catalogue:
+        catalogue: Catalogue = self._read(data.read_catalogue, source, where)
         return catalogue
 
     def add_remark(self, about: Any, remark: str) -> None:
@@ -40,11 +45,26 @@ class Files:
             if read is about and remark not in reading.summary:
                 reading.summary += f"; {remark}"
 
-    def _read(self, reader: Callable[..., Any], source: Any, *more: Any) -> Any:
+    def holds_in_memory(self, value: Any) -> bool:
+        """Whether this is data that a program passed in. Results record only its hash."""
+        return any(value is held for held in self._in_memory)
+
+    def path_from(self, folder: Path, text: str | Path) -> str:
+        """If the text is a data file's path, the way to that file from another folder."""
+        if str(text) not in self._paths:
+            return str(text)
+        return os.path.relpath((self.folder / Path(text).expanduser()).resolve(), folder.resolve())
+
+    def _read(self, reader: Callable[..., Any], source: Any, where: str, *more: Any) -> Any:
         key = (reader, _identity(source), *more)
         if key not in self._keys:
-            loaded = reader(source, self.folder, *more)
+            loaded = reader(source, self.folder, *more, where=where)
             self._keys.append(key)
+            inner = source.get("path", source.get("data")) if isinstance(source, dict) else source
+            if isinstance(inner, (str, Path)):
+                self._paths.update([] if str(inner).startswith("sample:") else [str(inner)])
+            elif inner is not None and not self._from_file:
+                self._in_memory.append(inner)
             self.data.append(loaded.data)
             self.readings.append(Reading(_name(source), loaded.summary, loaded.sha256))
         return self.data[self._keys.index(key)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -23,7 +23,7 @@ class Fault:
     effect: Effect
     random: Stream
     label: str | None = None
-    sender: str | None = None
+    senders: Collection[str] | None = None
     nth: int | None = None
     probability: float = 1.0
     _seen: int = 0
@@ -31,7 +31,7 @@ class Fault:
     def carry(self, frame: Frame) -> Iterable[Frame]:
         if frame.part or self.label not in (None, frame.label):
             return [frame]
-        if self.sender not in (None, frame.source):
+        if self.senders is not None and frame.source not in self.senders:
             return [frame]
         self._seen += 1
         if self.nth in (None, self._seen) and self.random.uniform() < self.probability:

@@ -31,11 +31,11 @@ def process_pool(jobs: int) -> Executor:
     return pool
 
 
-def stop_workers() -> None:
-    """End all worker processes at once, whatever they are doing."""
-    from loky import get_reusable_executor
+def available_cores() -> int:
+    """Those that this process may use, within any container's quota."""
+    from loky import cpu_count
 
-    get_reusable_executor(1, reuse=False, kill_workers=True)
+    return int(cpu_count())
 
 
 def _leave_ctrl_c_to_parent() -> None:

@@ -30,8 +30,8 @@ class Move(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
         str, Meta(pattern="^([0-9a-f]{2})*$", description="For inject: the bytes, in hex.")
     ] = ""
 
-    def in_words(self, label: str = "frame") -> str:
-        it = f"frame {self.nth} ({label}) from {self.sender} to {self.receiver}"
+    def in_words(self, label: str | None = None) -> str:
+        it = f"frame {self.nth} ({label or 'unreadable'}) from {self.sender} to {self.receiver}"
         place = f"byte {self.field}" if self.field.isdigit() else f"field {self.field}"
         onward = f"{self.to or self.receiver} as if from {self.posing_as or self.sender}"
         forged = f"a copy with {self.by} added to {place}" if self.field else f"0x{self.data}"

@@ -1,0 +1,98 @@
+"""The passive attacker: an eavesdropper, an insider, or both."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+import msgspec
+
+from parties.attacker.loot import Loot
+from parties.party import Conventions
+from protocols.channel.noise import KEY_BYTES, KeyPair
+from protocols.channel.recording import Recording
+from protocols.crypto.sealed import Sealed, unseal
+from protocols.describe import describe
+from protocols.errors import PeerError
+from protocols.inference.view import Guesser, Seen, Traffic, View
+from protocols.messages import Message
+from sim import Endpoint, Frame, Malformed
+
+
+@dataclass(frozen=True)
+class Means:
+    """All that an attacker starts with."""
+
+    conventions: Conventions
+    stolen: Mapping[str, KeyPair]
+    insiders: tuple[str, ...]
+    guesser: Guesser | None
+
+
+class Observer:
+    """Builds a view from the frames that reach it, and guesses when the run is over."""
+
+    def __init__(self, net: Endpoint, means: Means) -> None:
+        self.net = net
+        self.means = means
+        self.view = View(insiders=means.insiders)
+        self.loot = Loot(self.view)
+        self.own_key = KeyPair(net.random.read(KEY_BYTES))
+        self._insiders = frozenset(means.insiders)
+        self._recording = Recording(means.conventions.channel, means.stolen, self.own_key)
+
+    async def run(self) -> Loot:
+        self.net.phase("attack")
+        while frame := await self.net.overhear():
+            if frame.target == self.net.name:
+                self._hear_from_insider(frame)
+            else:
+                self.view.traffic.append(
+                    Traffic(frame.source, frame.target, frame.time, frame.data)
+                )
+                self.handle(frame)
+        if self.means.guesser:
+            try:
+                self.loot.guess = self.means.guesser(self.view, self.net.random.fork("guess"))
+            except Exception as error:
+                self.loot.error = error
+        return self.loot
+
+    def handle(self, frame: Frame) -> None:
+        if self._insiders.isdisjoint((frame.source, frame.target)):
+            data = self._recording.open(frame.source, frame.target, frame.data)
+            if data is not None:
+                self.read(frame.source, frame.target, data)
+
+    def read(self, source: str, target: str, data: bytes) -> Message | None:
+        """Try to decode the bytes, and to open what is sealed in them."""
+        try:
+            message = self.means.conventions.notes.decode(data)
+        except Malformed:
+            return None
+        self.loot.decoded.add(hashlib.sha256(data).digest())
+        self.view.seen.append(Seen(source, target, message))
+        if self.net.keeps_payloads and source != target:
+            self.narrate(f"reads, from {source} to {target}: {describe(message)}")
+        if (inside := self.unsealed(message)) is not None:
+            self.read(source, target, inside)
+        return message
+
+    def unsealed(self, message: Message | None) -> bytes | None:
+        if isinstance(message, Sealed):
+            for key in self.means.stolen.values():
+                with suppress(PeerError):
+                    return unseal(message, key)
+        return None
+
+    def narrate(self, text: str) -> None:
+        if self.net.keeps_payloads:
+            self.net.remark("story", text)
+
+    def _hear_from_insider(self, frame: Frame) -> None:
+        source, target, data = msgspec.msgpack.decode(frame.data)
+        # When both ends are corrupt, both tell.
+        if frame.source == source or source not in self._insiders:
+            self.read(source, target, data)

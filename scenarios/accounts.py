@@ -1,0 +1,73 @@
+"""What a run cost and what it showed each role, folded by role."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from parties.cast import role_of
+from parties.link import HANDSHAKE
+from scenarios.played import Played
+from scenarios.protocol import Protocol
+from scenarios.result import RoleCost, RunCost
+from scenarios.stage import ATTACKER
+from sim import SETUP, Cost, Transfer
+
+
+def run_cost(played: Played, attack: str | None) -> RunCost:
+    by_role = defaultdict(list)
+    for name in played.members:
+        by_role[role_of(name)].append(played.costs[name])
+    parties = {role: _role_cost(members) for role, members in by_role.items()}
+    honest = list(parties.values())
+    setup = sum(role.phases[SETUP].cpu_seconds for role in honest)
+    if phases := played.costs.get(f"{ATTACKER}:{attack}"):
+        parties[ATTACKER] = _role_cost([phases])
+    return RunCost(
+        messages=sum(role.messages for role in honest),
+        bytes=sum(role.bytes for role in honest),
+        rounds=max(role.rounds for role in honest),
+        network_seconds=played.network_seconds,
+        cpu_seconds=sum(role.cpu_seconds for role in honest) - setup,
+        setup_seconds=setup,
+        parties=parties,
+    )
+
+
+def learned(protocol: Protocol[Any], played: Played) -> dict[str, list[str]]:
+    received: dict[str, Counter[str]] = {role_of(name): Counter() for name in played.members}
+    for event in played.trace:
+        if isinstance(event, Transfer) and event.arrival is not None and not event.part:
+            received[role_of(event.target)][event.label] += 1
+    told = protocol.learned(played)
+    return {role: [*told.get(role, ()), _inbox(kinds)] for role, kinds in received.items()}
+
+
+def _inbox(kinds: Counter[str]) -> str:
+    listed = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items() if kind != HANDSHAKE)
+    return f"Received {listed or 'nothing'}."
+
+
+def _role_cost(members: Sequence[Mapping[str, Cost]]) -> RoleCost:
+    names = dict.fromkeys(phase for member in members for phase in member)
+    phases = {
+        phase: _side_by_side([member[phase] for member in members if phase in member])
+        for phase in names
+    }
+    total = _side_by_side([Cost.total(member.values()) for member in members])
+    return RoleCost(
+        len(members),
+        total.messages,
+        total.bytes,
+        total.rounds,
+        total.cpu_seconds,
+        total.operations,
+        phases,
+    )
+
+
+def _side_by_side(costs: list[Cost]) -> Cost:
+    total = Cost.total(costs)
+    total.rounds = max(cost.rounds for cost in costs)
+    return total

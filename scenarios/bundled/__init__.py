@@ -1,0 +1,12 @@
+"""The scenarios that ship with veilsim."""
+
+import tomllib
+from pathlib import Path
+
+
+def paths() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
+
+
+def titles() -> dict[str, str]:
+    return {name: tomllib.loads(path.read_text("utf-8"))["title"] for name, path in paths().items()}

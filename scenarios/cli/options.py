@@ -1,0 +1,44 @@
+"""The arguments and options that several commands share."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from scenarios.scenario import Scenario
+
+Source = Annotated[
+    str, Argument(metavar="SCENARIO", help="A scenario file, or a bundled scenario's name.")
+]
+Saved = Annotated[Path, Argument(metavar="DIR", help="A folder that `run --out` wrote.")]
+Json = Annotated[bool, Option("--json", help="Print the result as JSON, and nothing else.")]
+Overrides = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Override a dotted key. Repeatable."),
+]
+Plugins = Annotated[
+    list[Path] | None,
+    Option("--plugin", metavar="FILE.py", help="Load your own protocol, scheme or method."),
+]
+Backend = Annotated[str, Option(metavar="asyncio|trio", help="The library that runs the actors.")]
+Jobs = Annotated[int | None, Option(metavar="N", help="How many cores to use; all by default.")]
+
+
+def opened(source: str, overrides: list[str] | None, plugins: list[Path] | None) -> Scenario:
+    from scenarios.loading import load
+    from scenarios.toml_file import parse_assignment
+
+    return load(source, dict(map(parse_assignment, overrides or ())), plugins or ())
+
+
+def print_json(value: object) -> None:
+    from scenarios.result import encode_json
+
+    sys.stdout.flush()
+    sys.stdout.buffer.write(encode_json(value))
+    sys.stdout.buffer.write(b"\n")
+    sys.stdout.buffer.flush()

@@ -1,0 +1,1 @@
+"""Outsourced mining as a scenario: its settings, its cast and its right answer."""

@@ -1,0 +1,102 @@
+"""What must hold of a run whatever the network and the attacker do."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+import msgspec
+
+from parties.link import Ledger
+from parties.party import Claim
+from scenarios.played import Played
+from scenarios.protocol import Protocol
+
+Property = Literal["integrity", "secrecy", "agreement", "delivery", "termination"]
+
+
+class Violation(msgspec.Struct, frozen=True):
+    property: Property
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.property}: {self.text}"
+
+
+def wrong_parties(protocol: Protocol[Any], played: Played) -> list[str]:
+    finished = (name for name in protocol.owed() if name in played.results)
+    return [name for name in finished if not protocol.is_right(name, played)]
+
+
+def violations(
+    protocol: Protocol[Any], played: Played, attack: str, corrupt: set[str]
+) -> list[Violation]:
+    """Everything but termination, which shows as an exception. Corrupt parties are owed nothing."""
+    honest = [name for name in played.records if name not in corrupt]
+    view = played.loot[attack].view
+    found = [
+        Violation("integrity", f"{name} ended with a wrong result and did not notice")
+        for name in wrong_parties(protocol, played)
+        if name not in corrupt
+    ]
+    leaked = protocol.exposed(view, played) + [
+        f"{name}'s {secret.label}"
+        for name in honest
+        for secret in played.records[name].secrets
+        if secret.peer not in corrupt and played.shows(view, secret.value)
+    ]
+    found += [Violation("secrecy", f"the attacker can read {secret}") for secret in leaked]
+    for name in honest:
+        found += _broken_beliefs(name, played, corrupt)
+        found += _broken_channels(name, played, corrupt)
+    return found
+
+
+def stale_messages(played: Played) -> list[tuple[str, str]]:
+    """Sender and receiver, for each link on which an earlier message was accepted again."""
+    return [
+        (peer, name)
+        for name, record in played.records.items()
+        for peer, ledger in record.ledgers.items()
+        if _took_stale(ledger, _other_end(played, name, peer).sent)
+    ]
+
+
+def _took_stale(ledger: Ledger, sent: list[bytes]) -> bool:
+    accepted = ledger.received[:-1] if ledger.rejected else ledger.received
+    return any(
+        sent[place : place + 1] != [message] and message in sent[:place]
+        for place, message in enumerate(accepted)
+    )
+
+
+def _broken_beliefs(name: str, played: Played, corrupt: set[str]) -> Iterator[Violation]:
+    for peer, label, value in played.records[name].agreements:
+        if peer not in corrupt and Claim(name, label, value) not in played.records[peer].offers:
+            yield Violation(
+                "agreement",
+                f"{name} believes that it shares {label} with {peer}, "
+                f"who never offered that to {name}",
+            )
+
+
+def _broken_channels(name: str, played: Played, corrupt: set[str]) -> Iterator[Violation]:
+    record = played.records[name]
+    for peer, ledger in record.ledgers.items():
+        if peer in corrupt or ledger.fingerprint is None or not ledger.received:
+            continue
+        other = _other_end(played, name, peer)
+        if record.finished and ledger.fingerprint != other.fingerprint:
+            yield Violation(
+                "agreement",
+                f"{name} finished in the belief that it talked to {peer}, "
+                "who does not hold that session key",
+            )
+        if ledger.received != other.sent[: len(ledger.received)]:
+            yield Violation(
+                "delivery", f"the channel handed {name} something other than what {peer} sent"
+            )
+
+
+def _other_end(played: Played, name: str, peer: str) -> Ledger:
+    return played.records[peer].ledgers.get(name, Ledger())

@@ -1,0 +1,85 @@
+"""A scenario that has been checked, with its data read."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from scenarios.files import Files
+from scenarios.protocol import Protocol
+from scenarios.registry import Plugin
+from scenarios.schema import Common, Expect, Settings
+from sim import Stream
+
+IN_MEMORY = "(data in memory)"
+
+
+@dataclass(frozen=True)
+class Combination:
+    """One cell of the matrix."""
+
+    params: dict[str, Any]
+    common: Common
+    protocol: type[Protocol[Any]]
+    settings: Settings
+    data: Any
+
+    def instance(self, seed: int) -> Protocol[Any]:
+        return self.protocol(self.settings, self.data, Stream.from_seed(seed).fork("protocol"))
+
+    @property
+    def seeds(self) -> range:
+        return range(self.common.seed, self.common.seed + self.common.trials)
+
+
+@dataclass(frozen=True, repr=False)
+class Scenario:
+    name: str
+    files: Files
+    combinations: list[Combination]
+    matrix: dict[str, list[Any]]
+    expectations: list[tuple[Expect, list[Combination]]]
+    plugins: list[Plugin]
+
+    @property
+    def title(self) -> str:
+        return self.combinations[0].common.title or self.name
+
+    def document(self, combination: Combination, seen_from: Path | None = None) -> dict[str, Any]:
+        """One combination with every default filled in, as a scenario file would hold it."""
+        return resolved(combination, self.files, seen_from)
+
+    def __repr__(self) -> str:
+        return f"<Scenario {self.title!r}, {len(self.combinations)} combinations>"
+
+
+def resolved(
+    combination: Combination, files: Files, seen_from: Path | None = None
+) -> dict[str, Any]:
+    common = msgspec.structs.replace(combination.common, matrix={}, expect=[])
+    document: dict[str, Any] = plain(common, files, seen_from)
+    return document | {common.protocol: plain(combination.settings, files, seen_from)}
+
+
+def plain(value: Any, files: Files, seen_from: Path | None = None) -> Any:
+    """As TOML can hold it, with paths that lead from `seen_from` if that is given."""
+    if files.holds_in_memory(value):
+        return IN_MEMORY
+    if isinstance(value, msgspec.Struct):
+        names = dict(zip(value.__struct_fields__, value.__struct_encode_fields__, strict=True))
+        value = {key: getattr(value, field) for field, key in names.items()}
+    if isinstance(value, Mapping):
+        return {
+            str(key): plain(part, files, seen_from)
+            for key, part in value.items()
+            if part is not None
+        }
+    if isinstance(value, (list, tuple)):
+        return [plain(part, files, seen_from) for part in value]
+    if isinstance(value, (str, Path)):
+        return files.path_from(seen_from, value) if seen_from else str(value)
+    return value if isinstance(value, (int, float)) else str(value)

@@ -1,0 +1,181 @@
+"""Results as the terminal shows them. Users' text is never read as markup or as escape codes."""
+
+from __future__ import annotations
+
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+from rich import box
+from rich.console import Console, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+if TYPE_CHECKING:
+    from scenarios.overview import Cell
+    from scenarios.result import Result
+
+_SHOWN_ROWS = 10
+_SHOWN_LINES = 8
+_BY_LUCK = ("baseline", "bound")
+_FOR_PLOTS = ("supports", "dendrogram")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_STYLES = {
+    "succeeded": "bold red",
+    "wrong": "bold red",
+    "error": "bold red",
+    "detected": "bold yellow",
+    "aborted": "yellow",
+    "failed": "green",
+    "correct": "green",
+}
+
+
+def printable(value: object) -> str:
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], str(value))
+
+
+def text(value: object, style: str = "") -> Text:
+    return Text(printable(value), style)
+
+
+def new_console(stderr: bool = False, **options: Any) -> Console:
+    console = Console(stderr=stderr, highlight=False, markup=False, emoji=False, **options)
+    if not console.is_terminal and "width" not in options:
+        console.width = max(console.width, 100)
+    return console
+
+
+def table(columns: Iterable[object], rows: Iterable[Iterable[object]], title: str = "") -> Table:
+    drawn = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, title_justify="left")
+    drawn.title = text(title, "bold") if title else None
+    drawn.min_width = len(title)
+    for column in columns:
+        drawn.add_column(text(column), overflow="fold")
+    for row in rows:
+        drawn.add_row(*(v if isinstance(v, Text) else text(_brief(v)) for v in row))
+    return drawn
+
+
+def show(result: Result, console: Console) -> None:
+    for part in (*verdicts(result), *_details(result)):
+        console.print(part)
+
+
+def as_text(result: Result) -> str:
+    console = new_console(file=(buffer := io.StringIO()), width=100, force_jupyter=False)
+    for part in verdicts(result):
+        console.print(part)
+    return buffer.getvalue()
+
+
+def verdicts(result: Result, costs: Sequence[str] | None = None) -> Iterator[RenderableType]:
+    """The title, what was read, and attack against channel with all costs or those named."""
+    from scenarios.overview import grid
+
+    yield text(result.title, "bold")
+    for reading in result.data:
+        yield text(f"{reading.source}: {reading.summary}", "dim")
+    channels, sections = grid(result)
+    for section in sections:
+        drawn = table(["", *channels, ""], [], section.params)
+        for row in section.attacks:
+            drawn.add_row(text(row.label), *map(_cell, row.cells), _luck(row.cells))
+        drawn.add_section()
+        for row in section.costs:
+            if costs is None or row.label in costs:
+                drawn.add_row(text(row.label, "dim"), *map(_cell, row.cells))
+        yield from ("", drawn)
+
+
+def _cell(cell: Cell) -> Text:
+    shown = text(cell.word, _STYLES.get(cell.word, ""))
+    # What luck would score has a column of its own.
+    details = [line for line in cell.detail.splitlines() if not line.startswith(_BY_LUCK)]
+    detail = " ".join(details).removeprefix("score ")
+    return shown.append(f" {detail}" if detail else "", "not bold default")
+
+
+def _luck(cells: Sequence[Cell]) -> Text:
+    lines = (line for cell in cells for line in cell.detail.splitlines())
+    return text(", ".join({line: 0 for line in lines if line.startswith(_BY_LUCK)}), "dim")
+
+
+def _details(result: Result) -> Iterator[RenderableType]:
+    from scenarios.overview import FAILED_MEANS, learned_rows, reasons
+    from scenarios.summary import describe_params
+
+    verdicts = [run.attack for run in result.runs if run.attack]
+    if any(verdict.outcome == "failed" for verdict in verdicts):
+        yield text(FAILED_MEANS, "dim")
+    evidence = {
+        v.name: f"{v.name}: {'; '.join(v.evidence[:3])}"
+        for v in reversed(verdicts)
+        if v.evidence and v.outcome == "succeeded"
+    }
+    yield from _lines("Evidence", list(reversed(evidence.values())))
+    yield from _lines("Why runs stopped", reasons(result))
+    if verdicts and (learned := learned_rows(result)):
+        rows = [(role, Text("\n").join(map(text, lines))) for role, lines in learned]
+        yield from ("", table(["party", "what it learned"], rows))
+    if first := next((run for run in result.runs if run.output), None):
+        if len(result.select(None)) > 1:
+            where = describe_params({**first.params, "seed": first.seed})
+            yield from ("", text(f"Output at {where}", "bold"))
+        yield from _output(first.output or {})
+    if result.expectations:
+        broken = [f"{e.text}, but found {e.found}" for e in result.expectations if not e.holds]
+        held = len(result.expectations) - len(broken)
+        style = "bold red" if broken else "green"
+        yield from ("", text(f"{held} of {len(result.expectations)} expectations hold.", style))
+        yield from (text(f"  expected {line}", "red") for line in broken)
+
+
+def _lines(title: str, lines: Sequence[str]) -> Iterator[RenderableType]:
+    if lines:
+        yield from ("", text(title, "bold"))
+        yield from (text(f"  {line}") for line in lines[:_SHOWN_LINES])
+    if len(lines) > _SHOWN_LINES:
+        yield text(f"  and {len(lines) - _SHOWN_LINES:,} more", "dim")
+
+
+def _output(output: Mapping[str, Any]) -> Iterator[RenderableType]:
+    for name, value in output.items():
+        value = _fields(value)
+        if name in _FOR_PLOTS or value is None or (isinstance(value, Sequence) and not value):
+            continue
+        yield ""
+        if name == "tables":
+            for each in map(_fields, value):
+                yield from (table(each["columns"], each["rows"], each["title"]), "")
+        elif name == "remarks":
+            yield from map(text, value)
+        elif isinstance(value, Sequence) and isinstance(_fields(value[0]), Mapping):
+            # Short lists are shown whole.
+            count = len(value) if len(value) <= 5 * _SHOWN_ROWS else _SHOWN_ROWS
+            records = [_fields(record) for record in value[:count]]
+            title = f"{name}: {len(value):,}" + (f", the first {count}" * (count < len(value)))
+            yield table(records[0], (record.values() for record in records), title)
+        else:
+            yield text(f"{name}: ", "bold").append(printable(_brief(value)), "not bold")
+
+
+def _fields(value: Any) -> Any:
+    return msgspec.structs.asdict(value) if isinstance(value, msgspec.Struct) else value
+
+
+def _brief(value: Any, nested: bool = False) -> str:
+    value = _fields(value)
+    if isinstance(value, Mapping):
+        return ", ".join(f"{key} {_brief(part, True)}" for key, part in value.items())
+    if isinstance(value, Sequence) and not isinstance(value, (str, bytes)):
+        if value and isinstance(_fields(value[0]), Mapping):
+            return f"{len(value):,}"
+        more = f", … {len(value):,} in all" if len(value) > _SHOWN_ROWS else ""
+        listed = ", ".join(_brief(part, True) for part in value[:_SHOWN_ROWS]) + more
+        return f"{{{listed}}}" if nested else listed
+    if isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+    return "" if value is None else f"{value:,}" if type(value) is int else str(value)

@@ -1,0 +1,66 @@
+"""Finds and parses a scenario file."""
+
+from __future__ import annotations
+
+import io
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from protocols import limits
+from scenarios import bundled
+from scenarios.data.text import _decoded
+from scenarios.errors import InputError, suggestion
+
+_HINTS = {
+    r"=\s*-?\d+,\d": "Write decimals with a point, and no thousands separator.",
+    r"[“”‘’„]": 'Use straight quotes (").',
+    r'"[^"]*\\': "In a path, write / for \\, or use single quotes.",
+    r"=\s*(True|False|TRUE|FALSE)\b": "Write true and false in lower case.",
+    r"=\s*\.\d": "Write a 0 before the point.",
+    r"=\s*[^\W\d]": "Put text in quotes.",
+    r"^[^=\[]+$": "A line is `key = value` or `[table]`; begin a comment with #.",
+}
+
+
+def locate(source: str | Path) -> Path:
+    """A file of that name, with or without .toml, or else the bundled scenario."""
+    for path in Path(source).expanduser(), Path(f"{source}.toml"):
+        if path.is_file():
+            return path
+    if found := bundled.paths().get(str(source)):
+        return found
+    nearby = [*bundled.paths(), *map(str, Path().glob("*.toml"))]
+    raise InputError(
+        f"{source}: no such scenario file or bundled scenario. {suggestion(str(source), nearby)}"
+    )
+
+
+def read_document(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > limits.SCENARIO_BYTES:
+            raise InputError(f"a scenario file holds at most {limits.SCENARIO_BYTES:,} bytes")
+        text = io.StringIO(_decoded(path.read_bytes(), path.name, None)[0], newline=None).read()
+        return tomllib.loads(text)
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror}") from None
+    except RecursionError:
+        raise InputError("this is not valid TOML: it is nested too deeply") from None
+    except tomllib.TOMLDecodeError as error:
+        number = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(number[1]) - 1].strip()[:100] if number else ""
+        hint = next((hint for sign, hint in _HINTS.items() if re.search(sign, line)), "")
+        shown = f": {line}" if line else ""
+        raise InputError(f"this is not valid TOML. {error}{shown}. {hint}".strip()) from None
+
+
+def parse_assignment(assignment: str) -> tuple[str, Any]:
+    """KEY=VALUE from the command line. Text needs no quotes, and no value removes the key."""
+    key, equals, text = (part.strip() for part in assignment.partition("="))
+    if not key or not equals:
+        raise InputError(f"--set {assignment}: write KEY=VALUE, as in mining.k=5")
+    try:
+        return key, tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        return key, text or None
