@@ -35,4 +35,5 @@ class _Brief(reprlib.Repr):
 
 
 def describe(message: Message) -> str:
-    return _Brief().repr(message)
+    """By the message's own `__str__` if it has one, and else field by field."""
+    return str(message) if "__str__" in vars(type(message)) else _Brief().repr(message)

@@ -118,6 +118,8 @@ class Result(_Record, kw_only=True):
     folder: str = "."
     """Where the scenario's paths start: in a saved result, seen from its own folder."""
     plugins: list[str] = []
+    payloads: bool = False
+    """Whether the traces and the report hold message contents."""
     runs: list[Run]
     summary: list[Summary]
     expectations: list[Expectation]
@@ -167,6 +169,11 @@ class Result(_Record, kw_only=True):
         from scenarios.terminal import as_text
 
         return as_text(self)
+
+    def _repr_html_(self) -> str:
+        from scenarios.report import notebook_html
+
+        return notebook_html(self)
 
 
 def _row(run: Run) -> dict[str, Any]:

@@ -31,7 +31,7 @@ class _Mark(msgspec.Struct):
 
 
 class OutFolder:
-    def __init__(self, path: Path, blank: Result, sources: Sequence[bytes], payloads: bool) -> None:
+    def __init__(self, path: Path, blank: Result, sources: Sequence[bytes]) -> None:
         """Claim the folder for the scenario whose result, still without runs, is `blank`."""
         self.path = path
         mark = _Mark(
@@ -42,7 +42,7 @@ class OutFolder:
         self._check_owner(mark)
         write_file(path / _MARK, encode_json(mark))
         # Trials from another version, or with other traces, are not taken up again.
-        self._trials = path / _UNFINISHED / _hash([blank.version, payloads])[:12]
+        self._trials = path / _UNFINISHED / _hash([blank.version, blank.payloads])[:12]
 
     def saved_trial(self, first: int) -> list[Run] | None:
         """`first` is the place of the trial's first run in the result."""

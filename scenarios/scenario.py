@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,6 +31,10 @@ class Combination:
 
     def instance(self, seed: int) -> Protocol[Any]:
         return self.protocol(self.settings, self.data, Stream.from_seed(seed).fork("protocol"))
+
+    def changed(self, **keys: Any) -> Combination:
+        """With these top-level keys replaced."""
+        return dataclasses.replace(self, common=msgspec.structs.replace(self.common, **keys))
 
     @property
     def seeds(self) -> range:

@@ -53,9 +53,9 @@ def run(
     machine = machine_for(
         backend, jobs, payloads, lambda who, phase: report(len(finished), len(trials), phase)
     )
-    result = _blank_result(scenario)
+    result = _blank_result(scenario, payloads)
     sources = [plugin.source for plugin in scenario.plugins]
-    folder = None if out is None else OutFolder(Path(out), result, sources, payloads)
+    folder = None if out is None else OutFolder(Path(out), result, sources)
     for place in trials if folder else ():
         if folder and (saved := folder.saved_trial(place)):
             finished[place] = saved
@@ -127,7 +127,7 @@ def numbered_trials(scenario: Scenario) -> dict[int, Trial]:
     return dict(zip(itertools.accumulate(sizes, initial=0), trials, strict=False))
 
 
-def _blank_result(scenario: Scenario) -> Result:
+def _blank_result(scenario: Scenario, payloads: bool) -> Result:
     expects = plain([expect for expect, _ in scenario.expectations], scenario.files)
     settings = scenario.document(scenario.combinations[0])
     return Result(
@@ -137,6 +137,7 @@ def _blank_result(scenario: Scenario) -> Result:
         data=scenario.files.readings,
         folder=str(scenario.files.folder),
         plugins=[plugin.filename for plugin in scenario.plugins],
+        payloads=payloads,
         runs=[],
         summary=[],
         expectations=[],
