@@ -1,0 +1,107 @@
+"""Tidy CSV files. Text in them never becomes a spreadsheet formula."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from msgspec.structs import asdict
+
+from scenarios.atomic import writing
+from scenarios.listing import Record
+from scenarios.report.names import file_stem
+from scenarios.report.outputs import as_saved, blocks, columns_of, holds_records, is_list
+from scenarios.result import Result, Run, encode_json
+
+_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
+_NEGATIVE = re.compile(r"-[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?")
+_EVEN_IF_EMPTY = {
+    "itemsets": ["items", "count"],
+    "rules": ["antecedent", "consequent", "count", "confidence", "lift"],
+    "predictions": ["user", "item", "rating"],
+}
+
+
+class Sheet(NamedTuple):
+    file: str
+    rows: int
+
+
+def write_sheets(result: Result, folder: Path) -> list[Sheet]:
+    keys = list(dict.fromkeys(key for run in result.runs for key in run.params))
+    runs = [{"run": place, **row} for place, row in enumerate(result.rows())]
+    summary = [
+        {key: row.params.get(key) for key in keys}
+        | {key: value for key, value in asdict(row).items() if key != "params"}
+        for row in result.summary
+    ]
+    sheets = {}
+    for stem, records in ("runs", runs), ("summary", summary):
+        columns = columns_of(records)
+        sheets[stem] = _write(folder / f"{stem}.csv", columns, _rows(records, columns))
+    for name, holders in _record_lists(result).items():
+        lists = [(run, (run.output or {})[name]) for run in holders]
+        found = dict.fromkeys(column for _, records in lists for column in columns_of(records))
+        columns = list(found) or _EVEN_IF_EMPTY.get(name, [])
+        header = [*keys, "seed", *(f"{name}.{c}" if c in (*keys, "seed") else c for c in columns)]
+        rows = (
+            block
+            for run, records in lists
+            for block in _rows(records, columns, [*map(run.params.get, keys), run.seed])
+        )
+        stem = file_stem(name, sheets)
+        sheets[stem] = _write(folder / f"{stem}.csv", header, rows)
+    return list(sheets.values())
+
+
+def _record_lists(result: Result) -> dict[str, list[Run]]:
+    """By output, the runs in which it is a list of flat records."""
+    holders: dict[str, list[Run]] = {}
+    for run in result.runs:
+        for name, value in (run.output or {}).items():
+            if name != "tables" and (
+                holds_records(value) or (name in _EVEN_IF_EMPTY and is_list(value) and not value)
+            ):
+                holders.setdefault(name, []).append(run)
+    return holders
+
+
+def _rows(
+    records: Sequence[Record], columns: Sequence[str], leading: Sequence[Any] = ()
+) -> Iterator[list[tuple[Any, ...]]]:
+    for block in blocks(records):
+        same = [repeat(_cell(value), len(block)) for value in leading]
+        own = [_column([record.get(column) for record in block]) for column in columns]
+        yield list(zip(*same, *own, strict=True))
+
+
+def _column(values: list[Any]) -> Iterable[Any]:
+    kinds = set(map(type, values))
+    if kinds == {int}:
+        return values
+    if kinds == {list}:
+        return map(bytes.decode, map(encode_json, values))
+    return map(_cell, as_saved(values))
+
+
+def _cell(value: Any) -> Any:
+    """Lists and tables are written as JSON, which no name inside them can make ambiguous."""
+    if isinstance(value, str):
+        return f"'{value}" if _FORMULA.match(value) and not _NEGATIVE.fullmatch(value) else value
+    return encode_json(value).decode() if isinstance(value, (list, tuple, dict)) else value
+
+
+def _write(path: Path, header: Sequence[str], rows: Iterable[list[tuple[Any, ...]]]) -> Sheet:
+    count = 0
+    with writing(path) as file, io.TextIOWrapper(file, "utf-8", newline="") as text:
+        writer = csv.writer(text)
+        writer.writerow(map(_cell, header))
+        for block in rows:
+            writer.writerows(block)
+            count += len(block)
+    return Sheet(path.name, count)
