@@ -44,7 +44,7 @@ class Rows:
         keys = rows.astype(np.int64)
         keys <<= 32
         keys |= items.astype(np.uint32)
-        keys.sort()
+        keys.sort(kind="stable")  # A merge sort, quick when the pairs come row by row.
         if len(repeats := np.flatnonzero(keys[1:] == keys[:-1])):
             keys = np.delete(keys, repeats)
         return cls(np.searchsorted(keys, np.arange(size + 1) << 32), keys.astype(np.int32))
@@ -106,7 +106,8 @@ class Rows:
 
     def transposed(self, item_count: int) -> Rows:
         """For each item id, the rows that hold it."""
-        return Rows.from_pairs(self.items, self.row_of_item, item_count)
+        order = np.argsort(compact(self.items), kind="stable")  # A radix sort, up to 16 bits.
+        return Rows.from_lengths(self.supports(item_count), self.row_of_item[order])
 
     def shortlex_order(self) -> NDArray[np.intp]:
         """The order of the rows by length, then by their items."""

@@ -16,7 +16,7 @@ from protocols.mining.threads import Spread
 BRANCHES = 48
 """The search is cut into this many tasks whatever the threads, so that its order is fixed."""
 
-FIRST_ROOM = 2**20
+FIRST_ROOM = 2**18
 """Path entries for one thread's conditional trees. A task that needs more starts again."""
 
 

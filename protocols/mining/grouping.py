@@ -39,7 +39,7 @@ def held_groups(baskets: Rows, groups: Ids) -> Ids:
     """The groups that some basket holds whole."""
     sizes = np.bincount(groups)
     baskets = baskets.take(np.flatnonzero(baskets.lengths >= sizes.min()))
-    cells = np.sort(baskets.row_of_item * len(sizes) + groups[baskets.items])
+    cells = np.sort(baskets.row_of_item * len(sizes) + groups[baskets.items], kind="stable")
     starts = np.flatnonzero(np.diff(cells, prepend=-1))
     met = cells[starts] % len(sizes)
     return np.unique(met[np.diff(starts, append=len(cells)) == sizes[met]])
@@ -103,7 +103,7 @@ class _Search:
                     return False
                 swap = self._detour(group)
                 waiting.extend([int(self.groups[swap[1]]), group])
-            elif detours == 0:
+            else:
                 self.effort = before
             self._swap(*swap)
         return True

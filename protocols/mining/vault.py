@@ -82,12 +82,10 @@ class Vault:
         self._remember(padding, rows.supports(size))
         self.real_baskets += len(batch)
 
-        places = np.arange(len(rows)) if clear else random.permutation(len(rows))
-        owners = np.repeat(places.astype(np.int32), rows.lengths)
-        ciphers = self._cipher_of_slot.astype(np.int32)[rows.items]
-        return Upload.of(
-            Rows.from_pairs(owners, ciphers, len(rows)), batch.names if clear else None
-        )
+        if clear:
+            return Upload.of(rows, batch.names)
+        rows = rows.renamed(self._cipher_of_slot)
+        return Upload.of(rows.take(random.permutation(len(rows))))
 
     def decrypt(self, answer: Answer | TooManyItemsets, min_count: int) -> Itemsets:
         """The truly frequent itemsets, in plain ids. `TooManyItemsets` raises `Refused`."""

@@ -5,6 +5,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -34,3 +37,19 @@ def step(function: F) -> F:
     """A function that only kernels of its own file call: the cache notices no other file."""
     options = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
     return cast(F, numba.njit(**options)(function))
+
+
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for_reading, keep_close, as_data = (cgutils.int32_t(flag) for flag in (0, 3, 1))
+        builder.call(function, [address, for_reading, keep_close, as_data])
+
+    return numba.void(array, numba.int64), generate
+
+
+prefetch = cast(Callable[[Ints, int], None], intrinsic(_prefetch))
+"""Asks the processor for array[index] ahead of its use. Any index is safe."""

@@ -5,7 +5,7 @@ nodes lie side by side. A node names its path to the root as a slice of `paths`,
 conditional pattern base follows no pointers. Trees are stacked in the same three arrays.
 """
 
-from protocols.mining.kernels.compiler import Ints, Longs, kernel, step
+from protocols.mining.kernels.compiler import Ints, Longs, kernel, prefetch, step
 
 HEADER = 4
 ITEM, SUPPORT, FIRST_NODE, LAST_NODE = range(HEADER)
@@ -21,6 +21,7 @@ FRAME = 6
 TREE, KEPT, PERFECT, NEXT, ITEMSET, FREE = range(FRAME)
 
 NO_ROOM, TOO_MANY = -1, -2
+AHEAD = 12
 LOW = 2**32 - 1
 
 
@@ -64,6 +65,7 @@ def project(
     """
     distinct = 0
     for node in range(first, last):
+        prefetch(paths, nodes[min(node + AHEAD, last - 1) * NODE + BEGIN])
         # One addition counts both the item's baskets (high half) and its paths (low half).
         amount = nodes[node * NODE + COUNT] << 32 | 1
         for at in range(nodes[node * NODE + BEGIN], nodes[node * NODE + END]):
@@ -101,6 +103,7 @@ def project(
     if grow and kept > 1 and fits:
         end = free
         for row in range(last - first):
+            prefetch(paths, nodes[min(first + row + AHEAD, last - 1) * NODE + BEGIN])
             node = (first + row) * NODE
             rows[row * ROW + BEGIN] = rows[row * ROW + END] = end
             rows[row * ROW + COUNT] = nodes[node + COUNT]
@@ -118,6 +121,10 @@ def project(
         for rank in range(kept):
             before, stop = made, tally[seen[perfect + rank]]
             for at in range(place, stop):
+                prefetch(rows, members[min(at + 2 * AHEAD, size) & LOW] * ROW)
+                soon = (members[min(at + AHEAD, size) & LOW] & LOW) * ROW
+                prefetch(child, rows[soon + AT_NODE])
+                prefetch(new_paths, rows[soon + END])
                 row = (members[at & LOW] & LOW) * ROW
                 parent, end = rows[row + AT_NODE] & LOW, rows[row + END] & LOW
                 fresh = child[parent] <= before
