@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -11,11 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from protocols import limits
+from protocols.mining import fpgrowth
 from protocols.mining.baskets import Itemsets, Rows
 from protocols.mining.counting import count_in
 from protocols.mining.index import gathered
 from protocols.mining.kernels import levels
-from protocols.mining.threads import MOST_THREADS, Spread
+from protocols.mining.threads import spread
 
 CANDIDATES_A_PASS = 500_000
 
@@ -32,9 +33,28 @@ class _Level:
         return len(self.counts)
 
 
-def frequent_itemsets(
-    rows: Rows, min_count: int, max_length: int, spread: Spread
-) -> Itemsets | None:
+class _TooManyError(Exception):
+    pass
+
+
+@dataclass
+class _Budget:
+    """Apriori may count for minutes before it meets the limit. So once its candidates suggest
+    that it will, FP-growth says whether it does, which costs little beside the work so far."""
+
+    overflows: Callable[[], bool]
+    itemsets: int = 0
+    candidates: int = 0
+
+    def spend(self, itemsets: int, candidates: int) -> None:
+        asks = self.candidates <= limits.ITEMSETS // 2 < self.candidates + candidates
+        self.itemsets += itemsets
+        self.candidates += candidates
+        if self.itemsets > limits.ITEMSETS or (asks and self.overflows()):
+            raise _TooManyError
+
+
+def frequent_itemsets(rows: Rows, min_count: int, max_length: int, threads: int) -> Itemsets | None:
     """None if there are too many."""
     supports = rows.supports()
     # With the rarest items first, the prefix tree's branches die soonest.
@@ -43,32 +63,35 @@ def frequent_itemsets(
     ranks[ids] = np.arange(len(ids))
     baskets = rows.keeping(supports >= min_count).renamed(ranks)
 
+    budget = _Budget(
+        lambda: fpgrowth.frequent_itemsets(rows, min_count, max_length, threads) is None
+    )
     singles = np.arange(len(ids), dtype=np.int32)[:, None]
     found = [_Level(singles, np.zeros_like(singles), supports[ids])]
-    while (allowed := limits.ITEMSETS - sum(map(len, found))) >= 0:
-        if len(found) == max_length or len(found[-1]) < 2:
-            itemsets = Rows.joined([_rows(level.items) for level in found])
-            counts = np.concatenate([level.counts for level in found])
-            return Itemsets(gathered(itemsets, new_ids=ids), counts)
-        if len(found) == 1:
-            level = _pairs(baskets, len(ids), min_count, allowed)
-        else:
+    try:
+        budget.spend(len(ids), len(ids))
+        if max_length > 1:
+            found.append(_pairs(baskets, len(ids), min_count, budget))
+        while len(found) < max_length and len(found[-1]) > 1:
             baskets = _trimmed(baskets, found[-1], len(ids))
-            level = _next_level(baskets, found[-1], len(found[-2]), min_count, allowed, spread)
-        if level is None:
-            break
-        found.append(level)
-    return None
+            candidates = _candidates(found[-1], len(found[-2]))
+            found.append(_next_level(baskets, found[-1], candidates, min_count, budget, threads))
+    except _TooManyError:
+        return None
+    itemsets = Rows.joined([_rows(level.items) for level in found])
+    counts = np.concatenate([level.counts for level in found])
+    return Itemsets(gathered(itemsets, new_ids=ids), counts)
 
 
-def _pairs(baskets: Rows, items: int, min_count: int, allowed: int) -> _Level | None:
+def _pairs(baskets: Rows, items: int, min_count: int, budget: _Budget) -> _Level:
     holders = baskets.transposed(items)
-    out = np.empty((allowed, 3), np.int32)
+    out = np.empty((limits.ITEMSETS, 3), np.int32)
     arrays = (baskets.offsets, baskets.items, holders.offsets, holders.items)
     tally, seen = np.zeros(items, np.int32), np.empty(items + 1, np.int32)
     size = levels.count_pairs(*arrays, min_count, tally, seen, out.ravel())
     if size < 0:
-        return None
+        raise _TooManyError
+    budget.spend(size, size)
     pairs = out[np.lexsort((out[:size, 1], out[:size, 0]))]
     return _Level(pairs[:, :2], pairs[:, 1::-1], pairs[:, 2].astype(np.int64))
 
@@ -81,21 +104,22 @@ def _trimmed(baskets: Rows, level: _Level, items: int) -> Rows:
 
 
 def _next_level(
-    baskets: Rows, level: _Level, parents: int, min_count: int, allowed: int, spread: Spread
-) -> _Level | None:
-    blocks = -(-len(baskets) // (64 * MOST_THREADS))
-    cuts = [*range(0, len(baskets), 64 * max(blocks, 16)), len(baskets)]
-    shares = [Rows(baskets.offsets[low : high + 1], baskets.items) for low, high in pairwise(cuts)]
+    baskets: Rows,
+    level: _Level,
+    candidates: Iterator[NDArray[np.int32]],
+    min_count: int,
+    budget: _Budget,
+    threads: int,
+) -> _Level:
+    cuts = [len(baskets) * share // threads for share in range(threads + 1)]
+    shares = [baskets.take(np.arange(low, high)) for low, high in pairwise(cuts)]
     parts = []
-    for subsets in _candidates(level, parents):
+    for subsets in candidates:
         items = np.column_stack([level.items[subsets[:, -1]], level.items[subsets[:, -2], -1]])
-        count = partial(count_in, itemsets=_rows(items))
-        counts = sum(spread(count, shares), np.zeros(len(items), np.int64))
+        counts = np.sum(spread(partial(count_in, itemsets=_rows(items)), shares, threads), axis=0)
         frequent = counts >= min_count
+        budget.spend(int(frequent.sum()), len(items))
         parts.append((items[frequent], subsets[frequent], counts[frequent]))
-        allowed -= int(frequent.sum())
-        if allowed < 0:
-            return None
     return _Level(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
 

@@ -11,10 +11,10 @@ from protocols import limits
 from protocols.mining.baskets import Itemsets, Rows
 from protocols.mining.kernels import fptree
 from protocols.mining.kernels.compiler import Ints
-from protocols.mining.threads import Spread
+from protocols.mining.threads import spread
 
-BRANCHES = 48
-"""The search is cut into this many tasks whatever the threads, so that its order is fixed."""
+TASKS_A_THREAD = 8
+"""A task is a run of the root's items, so the itemsets' order does not depend on the cuts."""
 
 FIRST_ROOM = 2**18
 """Path entries for one thread's conditional trees. A task that needs more starts again."""
@@ -65,9 +65,7 @@ class _Searcher(threading.local):
         return _Forest(items=self.items, headers=headers, rows=self.rows, room=room)
 
 
-def frequent_itemsets(
-    rows: Rows, min_count: int, max_length: int, spread: Spread
-) -> Itemsets | None:
+def frequent_itemsets(rows: Rows, min_count: int, max_length: int, threads: int) -> Itemsets | None:
     """None if there are too many."""
     root, items = _root_tree(rows, min_count)
     searcher = _Searcher(items, len(rows))
@@ -81,9 +79,10 @@ def frequent_itemsets(
         sizes.append(allowed + 1 if found is None else len(found) // fptree.FOUND)
         return found
 
-    cuts = sorted({items * branch // BRANCHES for branch in range(BRANCHES + 1)})
-    parts = [found for found in spread(search, list(pairwise(cuts))) if found is not None]
-    return _spelled(parts, spread) if sum(sizes) <= limits.ITEMSETS else None
+    tasks = TASKS_A_THREAD * threads
+    cuts = sorted({items * task // tasks for task in range(tasks + 1)})
+    parts = [found for found in spread(search, list(pairwise(cuts)), threads) if found is not None]
+    return _spelled(parts, threads) if sum(sizes) <= limits.ITEMSETS else None
 
 
 def _root_tree(rows: Rows, min_count: int) -> tuple[tuple[Ints, Ints, Ints], int]:
@@ -111,7 +110,7 @@ def _root_tree(rows: Rows, min_count: int) -> tuple[tuple[Ints, Ints, Ints], int
     return forest.trees, items
 
 
-def _spelled(parts: list[Ints], spread: Spread) -> Itemsets:
+def _spelled(parts: list[Ints], threads: int) -> Itemsets:
     firsts = np.cumsum([0, *(len(part) // fptree.FOUND for part in parts)])
     starts = np.cumsum([0, *(part[fptree.LENGTH :: fptree.FOUND].sum() for part in parts)])
     offsets, counts = np.empty(firsts[-1] + 1, np.int64), np.empty(firsts[-1], np.int64)
@@ -121,7 +120,8 @@ def _spelled(parts: list[Ints], spread: Spread) -> Itemsets:
         own = slice(firsts[part], firsts[part + 1])
         fptree.spell(parts[part], starts[part], offsets[own], items, counts[own])
 
-    spread(spell, range(len(parts)))
+    # Few itemsets are written sooner than a thread starts.
+    spread(spell, range(len(parts)), threads if offsets[-1] > 100_000 else 1)
     return Itemsets(Rows(offsets, items), counts)
 
 

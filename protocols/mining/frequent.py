@@ -14,10 +14,14 @@ from protocols.decimals import as_typed
 from protocols.errors import Refused
 from protocols.mining.baskets import Itemsets, Rows
 from protocols.mining.messages import Algorithm, Query
-from protocols.mining.threads import spread_over
+
+_MINERS = {"fp-growth": "protocols.mining.fpgrowth", "apriori": "protocols.mining.apriori"}
 
 THREADS_PAY_FROM = 20_000
 """Item occurrences."""
+
+MOST_THREADS = 8
+"""Each thread reserves room for a whole answer, and the serial part leaves little for more."""
 
 
 def min_count_for(min_support: float, baskets: int) -> int:
@@ -32,16 +36,16 @@ def mine(
     threads: int = 1,
 ) -> Itemsets:
     """Every non-empty itemset that `min_count` rows or more hold, in an order that is fixed."""
-    Query(min_count, max_length, algorithm)
+    Query(min_count, max_length, algorithm)  # Raises ValueError on senseless arguments.
     longest = int(rows.lengths.max(initial=1))
     max_length = min(max_length or longest, longest)
     min_count = min(min_count, len(rows) + 1)
     if min_count == 1 and _subsets_exceed_limit(longest, max_length):
         raise too_many_itemsets(limits.ITEMSETS)
     with charged_as_setup():
-        miner = import_module(f"protocols.mining.{algorithm.replace('-', '')}")
-    with spread_over(threads if len(rows.items) >= THREADS_PAY_FROM else 1) as spread:
-        found: Itemsets | None = miner.frequent_itemsets(rows, min_count, max_length, spread)
+        miner = import_module(_MINERS[algorithm])
+    threads = min(max(threads, 1), MOST_THREADS) if len(rows.items) >= THREADS_PAY_FROM else 1
+    found: Itemsets | None = miner.frequent_itemsets(rows, min_count, max_length, threads)
     if found is None:
         raise too_many_itemsets(limits.ITEMSETS)
     return found

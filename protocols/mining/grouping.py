@@ -18,7 +18,7 @@ DETOURS = 400
 """Swaps that mend nothing at once, before the search gives up."""
 
 EFFORT = 150_000_000
-"""Array entries that the search may read past its clean swaps, so that a refusal is quick."""
+"""Array entries that the search may read in vain, so that a refusal is quick."""
 
 _CALL = 2_000
 """What a call of numpy costs, in array entries."""
@@ -148,8 +148,6 @@ class _Search:
     def _companions(self, members: Ids) -> list[NDArray[np.int32]]:
         """For each member, the items of the baskets that hold all the other members."""
         rarest = members[np.argsort(self.supports[members])[:2]]
-        if len(members) == 1:
-            return [self.baskets.items]
         rows = np.union1d(*(self.holders.row(item) for item in rarest))
         holds = np.array([self._holds(rows, item) for item in members])
         held = holds.sum(axis=0)

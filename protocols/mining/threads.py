@@ -1,21 +1,28 @@
 """Spreads calls of compiled code, which releases the GIL, over threads."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from typing import Any
+from typing import TypeVar
 
-Spread = Callable[[Callable[[Any], Any], Iterable[Any]], list[Any]]
-"""Like `map`, in order."""
-
-MOST_THREADS = 8
-"""Each thread reserves room for a whole answer, and the serial part leaves little for more."""
+T = TypeVar("T")
+R = TypeVar("R")
 
 
-@contextmanager
-def spread_over(threads: int) -> Iterator[Spread]:
-    if threads <= 1:
-        yield lambda function, tasks: [function(task) for task in tasks]
-        return
-    with ThreadPoolExecutor(min(threads, MOST_THREADS)) as pool:
-        yield lambda function, tasks: list(pool.map(function, tasks))
+def spread(function: Callable[[T], R], tasks: Sequence[T], threads: int) -> list[R]:
+    """Like `map`. The calling thread works too, and each thread takes the next task when free."""
+    pending = iter(range(len(tasks)))
+    results: dict[int, R] = {}
+
+    def work() -> None:
+        try:
+            for task in pending:
+                results[task] = function(tasks[task])
+        finally:
+            list(pending)  # After an error or Ctrl-C, the others find nothing left.
+
+    with ThreadPoolExecutor(threads) as pool:
+        helpers = [pool.submit(work) for _ in range(min(threads, len(tasks)) - 1)]
+        work()
+        for helper in helpers:
+            helper.result()
+    return [results[task] for task in range(len(tasks))]

@@ -17,6 +17,9 @@ from protocols.mining.synopses import Synopsis
 
 DECOY = "(decoy)"
 
+LONGEST_ITEMSET = 32
+"""The subsets of a longer one would fit in no message."""
+
 
 class Privacy(msgspec.Struct, frozen=True):
     fake_baskets: int
@@ -97,8 +100,7 @@ class Vault:
         found = answer.itemsets
         if found.rows.id_limit > len(self._cipher_of_slot):
             raise PeerError("the answer names an item that was never uploaded")
-        # An itemset of n items has 2^n − 1 frequent subsets.
-        if found.rows.lengths.max(initial=0) > 64:
+        if found.rows.lengths.max(initial=0) > LONGEST_ITEMSET:
             raise PeerError("the answer holds an itemset that is too long to be frequent")
         if Index(found.rows).has_repeats:
             raise PeerError("the answer holds an itemset twice")

@@ -16,6 +16,9 @@ Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
 Words = NDArray[np.uint64]
 
+LOW = 2**32 - 1
+"""`array[index & LOW]` spares numba its test for a negative index, which counts in hot loops."""
+
 # Kernels allocate nothing, so they run without numba's runtime and its atomic reference counts.
 _OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False, "no_cfunc_wrapper": True}
 

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from protocols.mining.kernels.compiler import Ints, Longs, Words, kernel, step
+from protocols.mining.kernels.compiler import LOW, Ints, Longs, Words, kernel, step
 
-LOW = 2**32 - 1
 ENTRY = 3
 """A node of the tree, in pre-order. SKIP is the first entry past its descendants."""
 ITEM, DEPTH, SKIP = range(ENTRY)

@@ -5,7 +5,7 @@ nodes lie side by side. A node names its path to the root as a slice of `paths`,
 conditional pattern base follows no pointers. Trees are stacked in the same three arrays.
 """
 
-from protocols.mining.kernels.compiler import Ints, Longs, kernel, prefetch, step
+from protocols.mining.kernels.compiler import LOW, Ints, Longs, kernel, prefetch, step
 
 HEADER = 4
 ITEM, SUPPORT, FIRST_NODE, LAST_NODE = range(HEADER)
@@ -22,7 +22,7 @@ TREE, KEPT, PERFECT, NEXT, ITEMSET, FREE = range(FRAME)
 
 NO_ROOM, TOO_MANY = -1, -2
 AHEAD = 12
-LOW = 2**32 - 1
+"""How many turns of a loop ahead its memory is asked for."""
 
 
 @step

@@ -1,8 +1,7 @@
 """Finding and copying itemsets."""
 
-from protocols.mining.kernels.compiler import Ints, Longs, kernel, step
+from protocols.mining.kernels.compiler import LOW, Ints, Longs, kernel, step
 
-LOW = 2**32 - 1
 EMPTY = -1
 
 
