@@ -11,22 +11,22 @@ from scenarios.data.sources import BasketsSource
 from scenarios.data.table import Codes, Table, is_number, number, shown
 
 _NUMBERED = re.compile(r"(items?|products?|articles?|col|column|field|unnamed|var|v|x)\d+")
+_MOSTLY = 0.65
 _NOT_ITEMS = (names.BASKET, names.ROW_LABEL, names.USER, names.TIME)
-_SAMPLE_ROWS = 2000
 
 
 def has_header(table: Table) -> bool:
     """For a first row without the usual names of a basket and an item."""
     if len(table) < 2:
-        return False
-    first, body = table.row(0), _top(table.between(1))
+        return table.is_file and names.is_in(table.row(0)[0], names.BASKET, names.ROW_LABEL)
+    first, body = table.row(0), table.top().between(1)
     if _heads_flags(table, body):
         return True
     if not table.is_file:
         return False
     codes = table.codes(0)[table.codes(0) > 0]
     words = [cell for cell in first if cell]
-    values = body.distinct(body.without([0]).cells.items)
+    values = body.top(200).without([0]).values()
     if len(first) >= body.width > 1 and words == [str(n) for n in range(len(words))]:
         return not any(map(is_number, values))
     if (table.uses[codes] > 1).any():
@@ -64,7 +64,7 @@ def layout_of(table: Table, spec: BasketsSource) -> str:
     numbered = any(_NUMBERED.fullmatch(names.plain(title)) for title in header)
     if header and not numbered and _names_long_columns(table):
         return "long"
-    cells = _top(table).without(_flag_labels(table, spec))
+    cells = table.top().without(_flag_labels(table, spec))
     if _is_one_hot(cells, numbered):
         return "one-hot"
     if numbered or spec.row_numbers:
@@ -87,13 +87,9 @@ def label_columns(table: Table, spec: BasketsSource, layout: str) -> list[int]:
     return labels
 
 
-def _top(table: Table) -> Table:
-    return table.between(0, min(len(table), _SAMPLE_ROWS))
-
-
 def _prefix(table: Table, codes: Codes) -> str | None:
     """What these cells start with, if they are all numbers of one series."""
-    prefixes = set(map(serial_prefix, table.distinct(codes[:_SAMPLE_ROWS])))
+    prefixes = set(map(serial_prefix, table.distinct(codes[:200])))
     return prefixes.pop() if len(prefixes) == 1 else None
 
 
@@ -101,24 +97,44 @@ def _heads_flags(table: Table, body: Table) -> bool:
     first = table.row(0)
     if len(first) < 2 or are_flags([cell for cell in first[1:] if cell]):
         return False
-    if np.median(body.cells.lengths) < len(first) and (table.uses[table.codes(0)] > 1).any():
+    if (
+        np.median(body.cells.lengths) < len(first)
+        and np.isin(table.codes(0), body.cells.items).any()
+    ):
         return False
-    labels = [c for c, cell in enumerate(first) if c == 0 or names.is_in(cell, *_NOT_ITEMS)]
+    labels = [column for column, cell in enumerate(first) if names.is_in(cell, *_NOT_ITEMS)]
+    if not first[0] or not are_flags(body.distinct(body.column(0))):
+        labels.append(0)
     cells = body.without(labels)
-    words = not any(map(is_number, first))
-    shared = np.isin(table.codes(0)[1:], cells.cells.items).any()
-    if words:
-        return not shared and (holds_flags(cells) or holds_counts(cells))
-    return cells.width > 1 and holds_flags(cells)
+    if np.count_nonzero(cells.cells.items) < 2:
+        return False
+    if any(map(is_number, first)):
+        return cells.width > 1 and holds_flags(cells)
+    if np.isin(table.codes(0)[1:], cells.cells.items).any():
+        return False
+    return (
+        holds_counts(body)
+        or (cells.width > 1 and holds_flags(cells, _MOSTLY))
+        or holds_counts(cells)
+    )
 
 
 def _named_labels(table: Table, spec: BasketsSource) -> list[int]:
     labels = set(names.given(table, "basket", spec.basket))
-    for column, title in enumerate(table.header or ()):
+    # A lone name, even "basket", stands over the items.
+    header = table.header if table.header and len(table.header) > 1 else ()
+    numbered = [bool(_NUMBERED.fullmatch(names.plain(title))) for title in header]
+    among_numbered = sum(numbered) >= max(2, 0.6 * len(header)) and not holds_flags(table, _MOSTLY)
+    for column, title in enumerate(header):
         if column == 0 and spec.row_numbers is not None:
             continue
-        if (column == 0 and not names.plain(title) and table.width > 1) or (
-            names.is_in(title, *_NOT_ITEMS) and not are_flags(table.distinct(table.column(column)))
+        if (
+            (column == 0 and not names.plain(title))
+            or (among_numbered and title and not numbered[column])
+            or (
+                names.is_in(title, *_NOT_ITEMS)
+                and not are_flags(table.distinct(table.column(column)))
+            )
         ):
             labels.add(column)
     return sorted(labels | {0} if spec.row_numbers else labels)
@@ -129,7 +145,7 @@ def _flag_labels(table: Table, spec: BasketsSource) -> list[int]:
     if 0 in labels or spec.row_numbers is not None or table.width < 2:
         return labels
     first = table.column(0)
-    texts = table.distinct(first[:_SAMPLE_ROWS])
+    texts = table.distinct(first[:200])
     if table.header and names.is_in(table.header[0], *_NOT_ITEMS) and all_differ(table, first):
         return [0, *labels]
     if not texts or are_flags(texts):
@@ -140,12 +156,12 @@ def _flag_labels(table: Table, spec: BasketsSource) -> list[int]:
 
 def _is_one_hot(cells: Table, numbered: bool) -> bool:
     if cells.header is not None:
-        return holds_flags(cells) or (not numbered and holds_counts(cells))
+        return holds_flags(cells, _MOSTLY) or (not numbered and holds_counts(cells))
     lengths = cells.cells.lengths
     if cells.width < 2 or lengths.min() < cells.width or not holds_flags(cells):
         return False
     # Without a header, y and n or t and f are as likely to be items.
-    return all(len(text) > 1 or is_number(text) for text in cells.distinct(cells.cells.items))
+    return all(len(text) > 1 or is_number(text) for text in cells.values())
 
 
 def _names_long_columns(table: Table) -> bool:
@@ -160,7 +176,7 @@ def _names_long_columns(table: Table) -> bool:
 
 def _looks_long(table: Table) -> bool:
     """An item a row, where no header says so."""
-    top = _top(table)
+    top = table.top()
     if table.width < 2 or table.width > 12 or (top.widths == table.width).mean() < 0.9:
         return False
     columns = [top.column(column) for column in range(table.width)]
@@ -173,15 +189,17 @@ def _looks_long(table: Table) -> bool:
         return False
     if table.header and names.is_in(table.header[table.width - len(columns)], *_NOT_ITEMS):
         return True
-    if len(columns) == 2 and prefixes[0] is not None and prefixes[0] != prefixes[1]:
-        return True
+    if len(columns) == 2 and prefixes[0] not in (None, prefixes[1]):
+        return keys > 1 or not prefixes[0]
     if table.origin == "lists" and len(set(prefixes)) == 1:
         return False
     grouped = np.count_nonzero(np.diff(key)) + 1 == keys
     varied = len(np.unique(np.stack(columns), axis=1).T) > 0.6 * len(top)
-    apart = prefixes[0] is not None or not np.isin(key, columns[1]).any()
-    mixed = len(set(prefixes)) > 1
-    if mixed or (len(columns) <= 4 and len(top) > 4 and keys > 1 and grouped and varied and apart):
+    if prefixes[0] is None:
+        keyed = not np.isin(key, columns[1]).any() and (len(columns) == 2 or grouped)
+    else:
+        keyed = len(top) > 4 and (grouped or (len(columns) == 2 and len(top) > 9))
+    if len(set(prefixes)) > 1 or (len(columns) <= 4 and keys > 1 and varied and keyed):
         raise table.error(
             "every row has the same columns, so a row may be a basket or one item of a basket. "
             f'Set layout = "rows", or set basket and item to columns. {names.listing(table)}'
@@ -194,12 +212,12 @@ def _is_label(table: Table, column: int) -> bool:
     codes = table.column(column)
     if len(table) < 2 or not codes.all():
         return False
-    top = _top(table)
+    top = table.top()
     prefix = _prefix(table, codes)
-    others = top.distinct(top.without(range(column + 1)).cells.items)
-    alike = np.mean([serial_prefix(text) == prefix for text in others] or [1])
+    others = table.top(100).without(range(column + 1)).values()
+    alike = np.mean([serial_prefix(text) == prefix for text in others] or [True])
     if prefix is not None and alike < 0.5 and (len(table) > 2 or counts_up(table, codes)):
-        return True
+        return not prefix or len(table) > 9 or all_differ(table, codes)
     if column or not all_differ(table, codes):
         return False
     if counts_up(table, codes) and len(table) > 2:

@@ -1,9 +1,11 @@
 """Baskets from a table."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from protocols.mining.baskets import Baskets, Rows
 from scenarios.data import lists, names
@@ -17,6 +19,7 @@ from scenarios.data.table import Codes, Table, number, shown
 Found = tuple[Rows, Sequence[str]]
 """Each basket's cells as they stand, and the texts that they index."""
 
+_LABEL = re.compile(r"^[A-Za-z]* ?\d+ ?: +")
 _PADDING = {"na", "nan", "null", "none", "n/a", "#n/a", "<na>"}
 
 
@@ -49,12 +52,15 @@ def _rows(table: Table, spec: BasketsSource) -> Found:
         return table.cells, table.texts
     _check_separator(table, spec)
     texts = _without_padding(table)
-    first, last = table.row(0)[:1], table.row(0)[-1:]
-    if "".join(first)[:1] + "".join(last)[-1:] in ("[]", "{}", "''") and (
+    first, last = table.row(0)[:1] or [""], table.row(0)[-1:] or [""]
+    if first[0][:1] + last[0][-1:] in ("[]", "{}", "''") and (
         table.where(table.column(0), lambda text: text[0] in "[{'").all()
     ):
         table.notes.append("brackets and quotes dropped")
         texts = [text.strip("[]{}'\" ") for text in texts]
+    if _LABEL.match(first[0]) and table.where(table.column(0), _LABEL.match).all():
+        table.notes.append(f"labels such as {shown(first[0].partition(':')[0])} dropped")
+        texts = [_LABEL.sub("", text) for text in texts]
     return table.cells, texts
 
 
@@ -77,9 +83,8 @@ def _check_separator(table: Table, spec: BasketsSource) -> None:
     """Rows of any length are baskets, so only the items can show that the split was wrong."""
     if table.origin != "text" or spec.separator:
         return
-    cells = table.cells.items
-    items = set(table.distinct(cells))
-    for mark in {",", ";", "\t", "|"} - {table.separator}:
+    items = set(table.values())
+    for mark in ",;\t|".replace(table.separator or "", ""):
         holders = {item for item in items if mark in item}
         joined = {
             item
@@ -91,7 +96,7 @@ def _check_separator(table: Table, spec: BasketsSource) -> None:
             raise table.error(
                 f"{shown(example)} may be one item or several. Use one mark throughout, or set "
                 "separator to the one that parts the items.",
-                table.row_of(table.where(cells, example.__eq__).argmax()),
+                table.first_row_with(example),
             )
 
 
@@ -133,7 +138,8 @@ def _long_columns(table: Table, spec: BasketsSource) -> tuple[list[int], int]:
         return free if len(free) == 1 else [], item
     if item is not None and not free:
         return keys, item
-    if needed and len(free) != needed:
+    unfit = item is None and free and names.is_in(table.label(free[-1]), names.TIME, names.USER)
+    if needed and (len(free) != needed or unfit):
         missing = " and ".join(["basket"] * (not keys) + ["item"] * (item is None))
         raise table.error(
             f"with an item a row, set {missing}; basket may list several columns. "
@@ -142,7 +148,7 @@ def _long_columns(table: Table, spec: BasketsSource) -> tuple[list[int], int]:
     return keys or free[:1], free[-1] if item is None else item
 
 
-def _basket_numbers(table: Table, keys: list[int]) -> np.ndarray:
+def _basket_numbers(table: Table, keys: list[int]) -> NDArray[np.int64]:
     """Each row's basket, numbered in the order of first appearance."""
     basket = np.zeros(len(table), np.int64)
     for column in keys:
@@ -179,21 +185,24 @@ def _unpacked(table: Table, spec: BasketsSource, cells: Rows, whole: bool) -> Fo
 
 def _tidied(table: Table, spec: BasketsSource, cells: Rows, texts: Sequence[str]) -> Baskets:
     """One id an item, in the order of their names, and no empty baskets."""
-    first = np.full(len(texts), len(cells.items))
-    np.minimum.at(first, cells.items, np.arange(len(cells.items)))
-    used = [c for c in np.argsort(first).tolist()[: np.sum(first < len(cells.items))] if texts[c]]
-    spellings = restored(table, [texts[code] for code in used])
-    if table.origin == "text" and (broken := [name for name in spellings if "\n" in name]):
-        raise table.error(
-            f"the item {shown(broken[0])} runs over a line end. Close or remove its quote.",
-            table.row_of(table.where(table.cells.items, lambda text: "\n" in text).argmax()),
-        )
+    used = np.flatnonzero(np.bincount(cells.items, minlength=len(texts))).tolist()
+    used = [code for code in used if texts[code]]
+    spellings = [texts[code] for code in used]
+    for name in spellings if table.separator else ():
+        if "\n" in name and str(table.separator) in name:
+            raise table.error(
+                f"the item {shown(name)} runs over a line end. Close or remove its quote.",
+                table.first_row_with(name),
+            )
+    # Under case_sensitive, Unicode forms stay apart too.
+    mended = zip(spellings, restored(table, spellings), strict=True)
+    spellings = [old if spec.case_sensitive and not old.isascii() else new for old, new in mended]
     fold = str if spec.case_sensitive else _folded
     keys = list(map(fold, spellings))
     chosen = dict(zip(reversed(keys), reversed(spellings), strict=True))
     table.note_count(len(set(spellings)) - len(chosen), "other spelling", "merged")
     for junk in dict.fromkeys(fold(str(name).strip()) for name in spec.exclude):
-        name = chosen.pop(junk, None)
+        name = chosen.pop(junk, "")
         table.notes.append(f"{shown(name)} excluded" if name else f"no {shown(junk)} to exclude")
     if not chosen:
         raise table.error("there are no items in it.")

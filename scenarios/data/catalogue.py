@@ -3,7 +3,7 @@
 from protocols.recommendation.ratings import Catalogue
 from scenarios.data import lists, names
 from scenarios.data.framing import check_width, framed
-from scenarios.data.ids import counts_up, filled_column, ids_of, serial_prefix
+from scenarios.data.ids import as_seen, counts_up, filled_column, ids_of, serial_prefix
 from scenarios.data.sources import CatalogueSource
 from scenarios.data.table import LIST_MARK, Table, shown
 
@@ -21,7 +21,7 @@ def catalogue_from(table: Table, spec: CatalogueSource) -> Catalogue:
 
     entries: dict[int, tuple[str, tuple[str, ...]]] = {}
     for row, item in enumerate(index.tolist()):
-        description = " ".join(" ".join(column[row] for column in words).split())
+        description = " ".join(word for column in words for word in as_seen(column[row]).split())
         entry = description, tuple(sorted({name for column in functions for name in column[row]}))
         if entries.setdefault(item, entry) != entry:
             earlier = table.place((index == item).argmax())
@@ -89,7 +89,7 @@ def _columns(table: Table, spec: CatalogueSource) -> dict[str, list[int]]:
 
 def _functionalities(table: Table, column: int, spec: CatalogueSource) -> list[list[str]]:
     codes = table.column(column)
-    cells = table.distinct(codes)
+    cells = list(map(as_seen, table.distinct(codes)))
     mark = spec.list_separator
     if mark is None:
         mark = lists.commonest_mark(cells, "|") or lists.commonest_mark(cells, ";,")

@@ -9,7 +9,7 @@ import numpy as np
 from scenarios.data import names
 from scenarios.data.ids import all_differ, counts_up, serial_prefix
 from scenarios.data.sources import Source
-from scenarios.data.table import Table, is_number, shown
+from scenarios.data.table import Mask, Table, is_number, shown
 
 _LONGEST_PREAMBLE = 30
 _COMMENT = re.compile(r"[#%@]|//|--")
@@ -20,7 +20,7 @@ _TITLE_WORD = re.compile(
 )
 _DATE = re.compile(r"\b((19|20)\d\d|\d\d?[./-]\d\d?[./-]\d\d)\b")
 _FOOTER = re.compile(
-    r"\W*((grand |sub)?totals?\W*(\d.*)?|total (rows|records|baskets|items|ratings)\b.*|"
+    r"\W*((grand |sub)?totals?[\W\d]*|total (rows|records|baskets|items|ratings)\b.*|"
     r"\d+ (rows?|records?)\b.*|end of (report|file|data|export)\b.*|page \d+.*|"
     r"(generated|exported|printed|created) (on|by|at|from|with|\d).*|(source|note|rows): .*)",
     re.IGNORECASE,
@@ -57,15 +57,17 @@ def framed(
             named = _named_row(table, wanted, roles, spec.skip is None)
         if spec.skip is None:
             titles = _titles(table, least_width) if named is None else named
+            if named is None and spec.header is not False:
+                titles += _is_over_header(table.between(titles), has_header)
             table.note_count(titles, "title line", "skipped")
             table = table.between(titles)
         table = _without_margin(_without_comments(_filled(table)))
-    if table.header is None and (
-        spec.header
-        if spec.header is not None
-        else named is not None or bool(wanted) or (table.layout is None and has_header(table))
-    ):
-        table = _filled(_headed(table))
+    elif table.origin == "lists" and table.layout is None:
+        named = _named_row(table, wanted, roles, search=False)
+    if table.header is not None or spec.header is False:
+        return table
+    if spec.header or named is not None or wanted or (table.layout is None and has_header(table)):
+        return _filled(_headed(table))
     return table
 
 
@@ -116,10 +118,8 @@ def _is_unique(table: Table, row: int) -> bool:
 
 def _without_comments(table: Table) -> Table:
     """In a file that starts with a commented header, that one stays."""
-    spaced = table.separator == " "
-    if not any(text == "#" if spaced else text.startswith("# ") for text in table.texts):
-        return table
-    comments = table.where(table.column(0), lambda text: text == "#" or text.startswith("# "))
+    mark = "#" if table.separator == " " else None
+    comments = table.where(table.column(0), lambda text: text[:2] == "# " or text == mark)
     comments[0] = False
     if comments.mean() > 0.5:
         return table
@@ -160,7 +160,7 @@ def _heads_columns(table: Table, row: int) -> bool:
     return bool(np.median(uses) == 1 or np.median(uses) == _copies(table, row).sum())
 
 
-def _copies(table: Table, row: int) -> np.ndarray:
+def _copies(table: Table, row: int) -> Mask:
     same = table.widths == table.widths[row]
     for column, code in enumerate(table.codes(row)):
         if same.sum() > 1:
@@ -183,11 +183,13 @@ def _titles(table: Table, least_width: int) -> int:
         narrow = len(cells) < least_width <= table.widths[row:].max()
         if narrow and (serial_prefix(cells[0]) is None or _DATE.search(line)):
             titles = row + 1
-        elif least_width == 1 or len(cells) != table.widths[row + 1 :].max():
+        else:
             signs = 2 * bool(comment) + _signs_of_title(table, row)
             if signs >= 2:
                 titles = row + 1
-            elif signs == 1 and least_width == 1 and filled == 1 and " " in line:
+            elif names.is_in(line, names.BASKET, names.BOUGHT):
+                break
+            elif signs == 1 and least_width == 1 and (filled == 1 or table.separator == " "):
                 doubt = table.lines[row]
                 raise table.error(
                     f"{shown(line)} may be a title or data. Set skip = {doubt} for a title, or "
@@ -197,23 +199,41 @@ def _titles(table: Table, least_width: int) -> int:
     return titles
 
 
+def _is_over_header(table: Table, has_header: Callable[[Table], bool]) -> bool:
+    """Whether a few words, such as the names of groups of columns, stand above the header."""
+    if len(table) < 4 or not _is_unique(table, 0) or not _is_unique(table, 1):
+        return False
+    if 2 * np.count_nonzero(table.codes(0)) > table.widths[1] or serial_prefix(_line(table, 0)):
+        return False
+    return has_header(table.between(1))
+
+
 def _signs_of_title(table: Table, row: int) -> int:
     line, cells = _line(table, row), list(filter(None, table.row(row)))
     if len(cells) == table.widths[row + 1 :].max() > 1 and table.separator != " ":
         return 0
-    below = table.between(row + 1, min(len(table), row + 2000))
+
     gaps = np.diff(table.lines[row : row + 12]) > 1
-    later = table.between(min(row + 3, len(table) - 1), min(len(table), row + 200))
-    values = later.distinct(later.cells.items)
-    longest = max(len(text.split()) for text in later.distinct(later.cells.items))
+    # The next lines may be more of the title, or the header.
+    later = table.top(row + 200).between(row + 1 + min(2, (len(table) - row) // 3))
+    values = later.values()
+    longest = max(len(text.split()) for text in values)
     coded = all(is_number(text) or text.casefold() in ("true", "false") for text in values)
+    keys = later.distinct(later.column(0))
+    coded |= len(cells) == 1 and len(later) > 2 and all(map(is_number, keys))
     return (
-        int(gaps[0] and not gaps[1:].all())
+        int(gaps[0] and not gaps[1:].all() and table.width > 1)
         + bool(_TITLE_WORD.search(line))
         + bool(_DATE.search(line) and not any(map(_DATE.search, values)))
         + (line.endswith(":") or ": " in line)
+        + (
+            len(cells) == 1
+            and line != line.lower()
+            and len(values) > 1
+            and all(map(str.islower, values))
+        )
         + (len(cells) == 1 and len(line.split()) > longest + 2)
-        + 2 * (coded and len(below) > 1 and (len(cells) == 1 or _is_prose(table, row)))
+        + 2 * (coded and len(table) > row + 2 and (len(cells) == 1 or _is_prose(table, row)))
     )
 
 
@@ -244,4 +264,5 @@ def _lacks_corner(body: Table, header: tuple[str, ...]) -> bool:
     if not header[0] or names.is_in(header[-1], names.BOUGHT_LIST):
         return False
     labelled = names.is_in(header[0], names.USER, names.BASKET, names.ID)
-    return counts_up(body, body.column(0)) if labelled else all_differ(body, body.column(0))
+    first = body.column(0)
+    return len(body) > 2 and counts_up(body, first) if labelled else all_differ(body, first)

@@ -1,7 +1,9 @@
 """Ids are text. Only what a spreadsheet did to whole numbers is undone."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,8 +11,10 @@ from numpy.typing import NDArray
 from scenarios.data.table import Codes, Table, shown
 
 _DECIMAL = re.compile(r"(-?[0-9]+)[.,]([0-9]+)")
-_ROUNDED = re.compile(r"[0-9][.,][0-9]+[eE]\+[0-9]{2}")
-_SERIAL = re.compile(r"([^\d\s]{0,12} ?)[0-9][0-9/:.T -]*")
+_EXPONENT = re.compile(r"([0-9])[.,]([0-9]+)[eE]\+([0-9]{2})")
+_SERIAL = re.compile(r"([^\d\s]{0,12} ?)[0-9][0-9/:.,T\s-]*")
+_FAILED = re.compile(r"#(N/A|[A-Z/0]+[!?])")
+_INVISIBLE = str.maketrans("\u00a0\u202f\t\n", "    ", "\u200b\u200e\u200f\u2060")
 
 
 def in_order(names: Sequence[str], codes: NDArray[np.integer]) -> tuple[tuple[str, ...], Codes]:
@@ -25,22 +29,37 @@ def in_order(names: Sequence[str], codes: NDArray[np.integer]) -> tuple[tuple[st
     return ordered, ranks[codes]
 
 
-def restored(table: Table, ids: Sequence[str]) -> Sequence[str]:
+def as_seen(text: str) -> str:
+    """One spelling for texts that look the same."""
+    if text.isascii() and text.isprintable():
+        return text
+    return unicodedata.normalize("NFC", text).translate(_INVISIBLE).strip() or text
+
+
+def restored(table: Table, ids: Sequence[str]) -> list[str]:
     """7.0 is 7, unless other ids have real decimals."""
     dotted = [name for name in ids if "." in name or "," in name]
-    if table.is_file and (rounded := next(filter(_ROUNDED.fullmatch, dotted), None)):
-        cells = np.flatnonzero(table.where(table.cells.items, rounded.__eq__))
+    whole = {}
+    if table.origin == "text":
+        whole = {m[0]: _written_out(table, m) for m in map(_EXPONENT.fullmatch, dotted) if m}
+    decimals = list(filter(None, map(_DECIMAL.fullmatch, dotted)))
+    # Three zeros would be a thousand.
+    if all(not match[2].strip("0") and len(match[2]) != 3 for match in decimals):
+        whole |= {match[0]: match[1] for match in decimals}
+    for written, meant in islice(whole.items(), 1):
+        table.notes.append(f"ids such as {written} read as {meant}")
+    return [whole.get(name) or as_seen(name) for name in ids]
+
+
+def _written_out(table: Table, match: re.Match[str]) -> str:
+    digits, length = match[1] + match[2], int(match[3]) + 1
+    if len(digits) < length:
         raise table.error(
-            f"the id {shown(rounded)} is a long number that a spreadsheet has rounded, so ids "
+            f"the id {shown(match[0])} is a long number that a spreadsheet has rounded, so ids "
             "may have run together. Export the column as text.",
-            table.row_of(cells[0]) if len(cells) else None,
+            table.first_row_with(match[0]),
         )
-    decimals = {name: match for name in dotted if (match := _DECIMAL.fullmatch(name))}
-    if not decimals or any(match[2].strip("0") for match in decimals.values()):
-        return ids
-    first = next(iter(decimals.values()))
-    table.notes.append(f"ids such as {first[0]} read as {first[1]}")
-    return [decimals[name][1] if name in decimals else name for name in ids]
+    return match[0] if digits[length:].strip("0") else digits[:length]
 
 
 def ids_of(table: Table, codes: Codes) -> tuple[tuple[str, ...], Codes]:
@@ -58,6 +77,11 @@ def filled_column(table: Table, column: int, role: str) -> Codes:
         raise table.error(
             f"the {role} ({table.label(column)}) is empty. Fill it in, or remove the row.",
             codes.argmin(),
+        )
+    if failed := [text for text in table.distinct(codes) if text[0] == "#" and _FAILED.match(text)]:
+        raise table.error(
+            f"the {role} {shown(failed[0])} is a spreadsheet's error. Mend it, or remove the row.",
+            table.where(codes, failed[0].__eq__).argmax(),
         )
     return codes
 

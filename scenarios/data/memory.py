@@ -151,7 +151,7 @@ def _coded(column: Any, coder: Coder) -> Codes:
         column = column.combine_chunks()
         if hasattr(column, "dictionary"):
             words = np.append(_coded(column.dictionary.to_pylist(), coder), np.int32(0))
-            return words[column.indices.fill_null(-1).to_numpy()]
+            return words[np.asarray(column.indices.fill_null(-1), np.int64)]
     if (array := _plain_numbers(column)) is not None:
         distinct, places = np.unique(array, return_inverse=True)
         # As Python floats, narrow ones would show digits that nobody typed.

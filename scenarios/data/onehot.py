@@ -1,6 +1,7 @@
 """Baskets as a column an item."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scenarios.data.table import Codes, Table, is_number, number, shown
 
@@ -27,23 +28,28 @@ def are_flags(texts: list[str]) -> bool:
     )
 
 
-def holds_flags(table: Table) -> bool:
-    return len(table.present(table.cells.items)) <= 12 and are_flags(
-        table.distinct(table.cells.items)
-    )
+def holds_flags(table: Table, share: float = 1) -> bool:
+    """With a `share` below 1, a stray cell or a column of notes does not hide the layout."""
+    cells = table.top().cells.items
+    uses = np.bincount(cells, minlength=1)[1:]
+    common = np.argsort(-uses)[: np.count_nonzero(uses)][:12]
+    if share < 1 and table.width > 2:
+        enough = np.searchsorted(np.cumsum(uses[common]), share * uses.sum()) + 1
+        common = common[:enough] if enough <= len(common) else common[:0]
+    return are_flags([table.texts[code + 1] for code in common.tolist()])
 
 
 def holds_counts(table: Table) -> bool:
     """Quantities, where most baskets lack several items: no list of items repeats 0 like that."""
-    top = table.between(0, min(len(table), 200))
-    if top.width < 2 or not all(map(is_number, top.distinct(top.cells.items))):
+    top = table.top(200)
+    if top.width < 2 or not all(map(is_number, top.values())):
         return False
     zeros = top.where(top.cells.items, lambda text: number(text) == 0)
     inner_gaps = top.widths.sum() - np.count_nonzero(top.cells.items)
     return bool(max(zeros.sum() - len(top), inner_gaps - len(top) // 4) > 0)
 
 
-def flagged(table: Table) -> tuple[np.ndarray, Codes, list[str]]:
+def flagged(table: Table) -> tuple[NDArray[np.int64], Codes, list[str]]:
     """The row and column of each cell that says yes, and the columns' names."""
     cells = table.cells.items
     for code in table.present(cells).tolist():

@@ -14,7 +14,11 @@ from scenarios.data.table import Table, is_number, number
 GAPS = {"na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "–", "—", "?", ".", "\\n"}
 ROLES = {"user": names.USER, "item": names.ITEM, "rating": names.RATING}
 
-_TIME = re.compile(r"\d{5,}([.,]\d+)?|.*\d[-/.:, ]\d+[-/.:, ]\d.*|.*\b(19|20)\d\d\b.*")
+_EITHER = (
+    "every number fits the scale, so a row may be one rating or one user's ratings. "
+    'Set layout = "long" or "matrix".'
+)
+_TIME = re.compile(r"\d{5,}([.,]\d+)?|.*\d[-/., ]\d+[-/., ]\d.*|.*\b(19|20)\d\d\b.*")
 
 
 @dataclass(frozen=True)
@@ -30,9 +34,11 @@ def has_header(table: Table) -> bool:
     if len(table) < 2 or table.origin == "array":
         return False
     first, codes = table.row(0), table.codes(0)
-    if names.is_in(first[0], names.USER, names.ITEM) and table.uses[codes[0]] == 1:
+    known = [names.is_in(cell, names.USER) for cell in first]
+    known[0] |= names.is_in(first[0], names.ITEM)
+    if (table.uses[codes[known]] == 1).any():
         return True
-    body = table.between(1, min(len(table), 200))
+    body = table.top(200).between(1)
     if not first[0]:
         return all(first[1:]) and bool(body.column(0).all())
     if (table.uses[codes[:2]] > 1).any() and not is_number(first[min(1, len(first) - 1)]):
@@ -56,39 +62,46 @@ def is_matrix(table: Table, spec: RatingsSource, scale: Scale) -> bool:
     if names.matches(header, names.USER) and names.matches(header, names.ITEM[:2]):
         return False
     if header:
-        cells = table.without([0])
-        texts = cells.distinct(cells.cells.items)
-        numeric = np.mean([is_number(text) or text.casefold() in GAPS for text in texts] or [0])
-        numbered = counts_up(table, table.column(0)) and not _on_scale(cells, scale, share=0.8)
-        return bool(numeric > 0.7 and all_differ(table, table.column(0)) and not numbered) or (
-            table.width > 4 and _on_scale(table, scale)
-        )
-    if table.width < 3 or not _on_scale(table.without([0]), scale):
+        label = next(iter(names.matches(header, names.USER)), 0)
+        cells = table.top().without([label])
+        numeric = cells.where(cells.cells.items, lambda t: is_number(t) or t.casefold() in GAPS)
+        labels = table.column(label)
+        numbered = counts_up(table, labels) and not _on_scale(cells, scale, share=0.8)
+        if numeric.sum() > 0.7 * np.count_nonzero(cells.cells.items) and not numbered:
+            distinct = all_differ(table, labels)
+            cornered = not header[label] or names.is_in(header[label], names.USER, names.ITEM)
+            if table.width == 3 and table.column(1).all() and not (cornered and distinct):
+                if _on_scale(cells if distinct else table, scale) and not cornered:
+                    raise table.error(_EITHER)
+                return False
+            return distinct or (table.width > 3 and _on_scale(table, scale))
+        return False
+    if table.width < 3 or not _on_scale(table.top().without([0]), scale):
         return False
     if table.width > 4:
         return True
     if all_differ(table, table.column(0)) or _on_scale(table, scale):
         if table.width == 3 and table.origin != "array" and table.column(1).all():
             return False
-        raise table.error(
-            "every number fits the scale, so a row may be one rating or one user's ratings. "
-            'Set layout = "long" or "matrix".'
-        )
+        raise table.error(_EITHER)
     return False
 
 
-def has_row_labels(table: Table, spec: RatingsSource, scale: Scale) -> bool:
-    """Whether a matrix's first column names its rows."""
-    if spec.row_numbers is not None:
-        return spec.row_numbers
-    if table.header and (
-        not table.header[0] or names.is_in(table.header[0], names.USER, names.ITEM, names.ROW_LABEL)
-    ):
-        return True
-    if table.origin == "array":
-        return False
-    first = table.without(range(1, table.width))
-    return not _on_scale(first, scale) or (len(table) > 2 and counts_up(table, table.column(0)))
+def label_columns(table: Table, spec: RatingsSource, scale: Scale) -> list[int]:
+    """The column that names a matrix's rows, then any that only numbers them."""
+    header = table.header or ()
+    named = names.given(table, "user", spec.user) or names.given(table, "item", spec.item)
+    named = named or names.matches(header, names.USER)[:1]
+    numbers = spec.row_numbers
+    if numbers is None and header:
+        corner = not header[0] or names.is_in(header[0], names.ROW_LABEL)
+        numbers = corner or (not named and names.is_in(header[0], names.ITEM)) or None
+    if numbers is None and not named and table.origin != "array":
+        first = table.top().without(range(1, table.width))
+        numbers = not _on_scale(first, scale) or (
+            len(table) > 2 and counts_up(table, table.column(0))
+        )
+    return [*named, 0] if numbers and named != [0] else named
 
 
 def long_columns(table: Table, spec: RatingsSource, scale: Scale) -> Columns:
@@ -112,6 +125,8 @@ def long_columns(table: Table, spec: RatingsSource, scale: Scale) -> Columns:
     if not time:
         time = [column for column in spare if _holds_times(table, column)]
         time = time if len(time) == 1 and (missing or table.header is None) else []
+        if time and table.separator == " ":
+            time += [column for column in spare if column == time[0] + 1]
     unexplained = table.header and missing and len(spare) > len(set(spare) & set(time))
     if len(free) < len(missing) or unexplained:
         raise table.error(
@@ -130,7 +145,7 @@ def _on_scale(table: Table, scale: Scale, share: float = 1) -> bool:
         return text.casefold() in GAPS or number(text) == 0 or low <= number(text) <= high
 
     low, high = scale.low, scale.high
-    cells = table.between(0, min(len(table), 2000)).cells.items
+    cells = table.top().cells.items
     return bool(table.where(cells, fits).sum() >= share * np.count_nonzero(cells))
 
 
@@ -152,8 +167,8 @@ def _numbered(table: Table, spec: RatingsSource, scale: Scale) -> bool:
         return spec.row_numbers
     if table.header:
         return not table.header[0] or counts_up(table, table.column(0))
-    fourth = table.without([c for c in range(table.width) if c != 3])
-    return counts_up(table, table.column(0)) and _on_scale(fourth, scale)
+    fourth = table.top().without([c for c in range(table.width) if c != 3])
+    return len(table) > 1 and counts_up(table, table.column(0)) and _on_scale(fourth, scale)
 
 
 def _check_decimal_comma(table: Table, rating: int, spec: RatingsSource) -> None:

@@ -16,8 +16,8 @@ from scenarios.data.rating_layouts import (
     GAPS,
     ROLES,
     has_header,
-    has_row_labels,
     is_matrix,
+    label_columns,
     long_columns,
 )
 from scenarios.data.sources import RatingsSource
@@ -73,8 +73,7 @@ def _long(table: Table, spec: RatingsSource, scale: Scale) -> tuple[Table, Found
 
 
 def _matrix(table: Table, spec: RatingsSource, scale: Scale) -> Found:
-    labels = names.given(table, "user", spec.user) or names.given(table, "item", spec.item)
-    labels = labels or [0] * has_row_labels(table, spec, scale)
+    labels = label_columns(table, spec, scale)
     corner = table.header[labels[0]] if table.header and labels else ""
     turned = not spec.user and bool(spec.item or names.is_in(corner, names.ITEM))
     table.notes.append("a matrix of " + ("items by users" if turned else "users by items"))
@@ -102,7 +101,7 @@ def _matrix(table: Table, spec: RatingsSource, scale: Scale) -> Found:
 def _steps(table: Table, cells: Codes, rows: Indexes, scale: Scale) -> Codes:
     present = table.present(cells).tolist()
     # Twelve digits take away the noise of binary floats, as in 3.3000000000000003.
-    values = [float(f"{number(table.texts[code].lstrip(chr(39))):.12g}") for code in present]
+    values = [float(f"{number(table.texts[code]):.12g}") for code in present]
     steps = np.full(len(table.texts), -1, np.int32)
     for code, value in zip(present, values, strict=True):
         if (step := scale.to_steps(value)) is None:
@@ -124,8 +123,8 @@ def _steps(table: Table, cells: Codes, rows: Indexes, scale: Scale) -> Codes:
 
 
 def _fitting_scale(values: list[float], scale: Scale) -> str:
-    if len(values) > 1001:
-        return f"There are {len(values):,} different ratings: round them, or set rating."
+    if len(values) > 1001 or max(map(abs, values)) > 10**6:
+        return "These hardly look like ratings: round them, or set rating to another column."
     points = [as_typed(value) for value in (*values, scale.low, scale.high)]
     low, high = min(points), max(points)
     gaps = [as_typed(scale.step), *(point - low for point in points)]
@@ -140,11 +139,12 @@ def _latest(
 ) -> Indexes:
     """One rating for each pair of user and item, in the order of the pairs."""
     pairs = ratings.user.astype(np.int64) << 32 | ratings.item
-    order = np.argsort(pairs, kind="stable")
+    order: Indexes = np.argsort(pairs, kind="stable")
     starts = np.diff(pairs[order], prepend=-1) != 0
     if starts.all():
         return order
-    kept, group = order[starts], np.cumsum(starts) - 1
+    kept: Indexes = order[starts]
+    group = np.cumsum(starts) - 1
     disputed = np.zeros(len(kept), bool)
     disputed[group[ratings.steps[order] != ratings.steps[kept][group]]] = True
     rivals, group = order[disputed[group]], group[disputed[group]]

@@ -41,7 +41,7 @@ def find_separator(text: str, name: str) -> str:
 
 def _sample(text: str) -> list[str]:
     """Lines from the start and the end, without comments and without what is in quotes."""
-    size = 2**16
+    size = max(2**13, 12 * text.find("\n"))
     lines = _QUOTED.sub("q", text[:size]).split("\n")
     if len(text) > size:
         tail = _QUOTED.sub("q", text[text.find("\n", len(text) - size) + 1 :])
@@ -52,12 +52,14 @@ def _sample(text: str) -> list[str]:
 
 
 def _occurrences(mark: str, line: str) -> int:
+    if mark not in line:
+        return 0
     if mark == "\t":
         return re.sub(r"[,;]\t+|\t+[,;]", "", line).count(mark)
     if mark == "," and re.search(r"[;\t]|::", line.strip()):
         return _DECIMAL_COMMA.sub("", line).replace(", ", "").count(mark)
-    if mark == "," and re.fullmatch(r"[^\s,]+( +[^\s,]+)+( +(-?\d+,\d+|[^\s,]+))+", line):
-        return 0
+    if mark == "," and len(cells := line.split()) > 2 and "," not in cells[0]:
+        return _DECIMAL_COMMA.sub("", line).count(mark)
     return line.count(mark)
 
 

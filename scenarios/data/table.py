@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import count, islice
+from itertools import count
 from typing import Literal
 
 import numpy as np
@@ -56,12 +56,12 @@ class Coder:
     def finish(self, codes: Codes) -> tuple[list[str], Codes]:
         """The texts without the spaces around them, and the codes to match."""
         texts = list(self._codes)
-        for start, text in enumerate(texts):
-            if text != text.strip():
-                trimmed = np.arange(len(texts), dtype=np.int32)
-                trimmed[start:] = self(map(str.strip, islice(texts, start, None)))
-                return list(self._codes), trimmed[codes]
-        return texts, codes
+        trimmed = list(map(str.strip, texts))
+        if trimmed == texts:
+            return texts, codes
+        again = Coder()
+        codes = again(trimmed)[codes]
+        return list(again._codes), codes
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,9 +92,13 @@ class Table:
     @cached_property
     def widths(self) -> NDArray[np.int64]:
         """Each row's length without the empty cells at its end."""
-        widths, offsets = self.cells.lengths, self.cells.offsets
+        widths, offsets, cells = self.cells.lengths, self.cells.offsets, self.cells.items
         rows = np.flatnonzero(widths)
-        while len(rows := rows[self.cells.items[offsets[rows] + widths[rows] - 1] == 0]):
+        while len(rows := rows[cells[offsets[rows] + widths[rows] - 1] == 0]):
+            if len(rows) < 32:
+                for row in rows.tolist():
+                    widths[row] = len(np.trim_zeros(cells[offsets[row] : offsets[row + 1]], "b"))
+                break
             widths[rows] -= 1
             rows = rows[widths[rows] > 0]
         return widths
@@ -118,9 +122,16 @@ class Table:
         return [self.texts[code] for code in self.codes(row).tolist()]
 
     def column(self, column: int) -> Codes:
-        cells = self.cells.items.take(self.cells.offsets[:-1] + column, mode="clip")
-        cells[self.widths <= column] = 0
+        cells, reach = np.zeros(len(self), np.int32), self.widths > column
+        cells[reach] = self.cells.items[self.cells.offsets[:-1][reach] + column]
         return cells
+
+    def top(self, rows: int = 2000) -> Table:
+        """Enough rows to tell a layout by."""
+        return self.between(0, min(len(self), rows))
+
+    def values(self) -> list[str]:
+        return self.distinct(self.cells.items)
 
     def present(self, codes: Codes) -> NDArray[np.int64]:
         """The distinct codes among these, without the empty one."""
@@ -134,7 +145,8 @@ class Table:
     def where(self, codes: Codes, test: Callable[[str], object]) -> Mask:
         """Which of these cells are filled and pass the test, which runs once a text."""
         passes = np.zeros(len(self.texts), bool)
-        passes[self.present(codes)] = [bool(test(text)) for text in self.distinct(codes)]
+        present = self.present(codes)
+        passes[present] = [bool(test(self.texts[code])) for code in present.tolist()]
         return passes[codes]
 
     def between(self, start: int, end: int | None = None) -> Table:
@@ -152,12 +164,13 @@ class Table:
         cells = Rows.from_lengths(lengths[rows], self.cells.items[np.repeat(rows, lengths)])
         return replace(self, cells=cells, lines=self.lines[rows])
 
-    def without(self, columns: Sequence[int]) -> Table:
+    def without(self, columns: Collection[int]) -> Table:
         if not columns:
             return self
         keep, lengths = np.ones(len(self.cells.items), bool), self.cells.lengths
-        for column in set(columns):
-            reach = self.cells.lengths > column
+        columns, full = set(columns), self.cells.lengths
+        for column in columns:
+            reach = full > column
             keep[self.cells.offsets[:-1][reach] + column] = False
             lengths -= reach
         header = self.header and tuple(
@@ -169,6 +182,10 @@ class Table:
 
     def row_of(self, cell: int | np.integer) -> int:
         return int(np.searchsorted(self.cells.offsets, cell, side="right")) - 1
+
+    def first_row_with(self, text: str) -> int | None:
+        held = self.where(self.cells.items, text.__eq__)
+        return self.row_of(held.argmax()) if held.any() else None
 
     def place(self, row: int | np.integer) -> str:
         return f"{'line' if self.origin == 'text' else 'row'} {self.lines[row]}"

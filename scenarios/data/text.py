@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 
 from protocols.mining.baskets import Rows
 from scenarios.data.separators import NAMES, find_separator
+from scenarios.data.short_cells import ShortCells
 from scenarios.data.sources import Source
 from scenarios.data.table import Coder, Table, shown
 from scenarios.errors import InputError
 
 _ENCODINGS = {
-    "ascii": "UTF-8",
     "utf-8": "UTF-8",
     "utf-8-sig": "UTF-8",
     "utf-16": "UTF-16",
@@ -44,11 +44,13 @@ def text_table(content: bytes, name: str, spec: Source) -> Table:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     # Files that were joined end to end have a byte-order mark at each seam.
     text = text.replace("\ufeff", "").removesuffix("\x1a")
-    table = split(text, name, spec)
+    if text.startswith("```"):
+        text = re.sub(r"(?m)^```\w*$", "", text)
+    table = _split(text, name, spec)
     return replace(table, notes=[encoding, *table.notes])
 
 
-def split(text: str, name: str, spec: Source) -> Table:
+def _split(text: str, name: str, spec: Source) -> Table:
     hint = _EXCEL_HINT.match(text)
     skipped = max(spec.skip or 0, bool(hint))
     if skipped:
@@ -78,14 +80,7 @@ def split(text: str, name: str, spec: Source) -> Table:
 
 
 def _decoded(content: bytes, name: str, encoding: str | None) -> tuple[str, str]:
-    import chardet
-
-    encoding = (
-        encoding
-        or chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)[
-            "encoding"
-        ]
-    )
+    encoding = encoding or _detected(content)
     advice = "If it is text, set encoding; if not, save it as CSV, .xlsx or Parquet."
     try:
         text = content.decode(encoding) if encoding else _LINE_END
@@ -95,8 +90,17 @@ def _decoded(content: bytes, name: str, encoding: str | None) -> tuple[str, str]
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise InputError(f"{name}, line {line}: this is not {encoding}. {advice}") from None
     if not encoding or _LINE_END in text:
-        raise InputError(f"{name} does not look like text. {advice}")
+        raise InputError(f"{name} holds NUL or other bytes that text does not. {advice}")
     return text, _ENCODINGS.get(codecs.lookup(encoding).name, encoding)
+
+
+def _detected(content: bytes) -> str | None:
+    if content.isascii() and b"\0" not in content:
+        return "utf-8"  # Nothing to tell apart, and chardet is slow to import.
+    import chardet
+
+    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
+    return found["encoding"]
 
 
 def _chunks(text: str, start: int) -> Iterator[str]:
@@ -110,13 +114,16 @@ def _chunks(text: str, start: int) -> Iterator[str]:
 def _plain(text: str, start: int, separator: str, coder: Coder, line: int) -> Iterator[Block]:
     """One split for many lines: each line end becomes a cell of its own, and is then cut out."""
     line_end = coder([_LINE_END])[0]
+    short = ShortCells(coder, separator) if len(text) > _CHUNK else None
     for chunk in _chunks(text, start):
-        marked = chunk.replace("\n", separator + _LINE_END + separator)
-        codes = coder(marked.split() if separator == " " else marked.split(separator)[:-1])
-        is_end = codes == line_end
-        lengths = np.diff(np.flatnonzero(is_end), prepend=-1) - 1
-        yield Rows.from_lengths(lengths, codes[~is_end]), line + np.arange(len(lengths))
-        line += len(lengths)
+        if short is None or (rows := short.split(chunk)) is None:
+            marked = chunk.replace("\n", separator + _LINE_END + separator)
+            codes = coder(marked.split() if separator == " " else marked.split(separator)[:-1])
+            is_end = codes == line_end
+            lengths = np.diff(np.flatnonzero(is_end), prepend=-1) - 1
+            rows = Rows.from_lengths(lengths, codes[~is_end])
+        yield rows, line + np.arange(len(rows))
+        line += len(rows)
 
 
 def _quoted(text: str, separator: str, coder: Coder, line: int, name: str) -> Iterator[Block]:

@@ -5,6 +5,7 @@ import re
 import zipfile
 import zlib
 from dataclasses import replace
+from functools import cache, partial, reduce
 from typing import IO
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
@@ -15,8 +16,8 @@ from scenarios.data.sources import Source
 from scenarios.data.table import Table, shown
 from scenarios.errors import InputError, suggestion
 
-_CELL_BYTES = 32
-"""What calamine holds for every cell of a sheet's rectangle, filled or not."""
+_CELL_BYTES = 16
+"""Less than a filled cell takes in XML, so that only a nearly empty rectangle fails by area."""
 
 _FILLED_CELL = re.compile(rb'c [^<>]*?\br="([A-Z]{1,3})([0-9]{1,10})"[^<>]*(?<!/)>')
 
@@ -43,37 +44,40 @@ def _check_unpacked_size(content: bytes, name: str) -> None:
         for part in archive.infolist():
             if "worksheets/" in part.filename:
                 with archive.open(part) as xml:
-                    # A full sheet takes about as many bytes of XML; allow for ragged ones.
-                    check_size(_area(xml) * _CELL_BYTES // 4, f"{name}, up to its farthest cell,")
+                    _check_area(xml, name)
 
 
-def _area(xml: IO[bytes]) -> int:
-    """Rows times columns, as far as cells are filled. A sheet's stated size may be wrong."""
-    height, columns, tail = 0, set(), b""
+def _check_area(xml: IO[bytes], name: str) -> None:
+    """calamine holds a whole rectangle, so one far cell can take all memory.
+
+    The cells are scanned because the size that a sheet states may be wrong.
+    """
+    height, width, tail = 0, 0, b""
     while chunk := xml.read(2**20):
         if cells := _FILLED_CELL.findall(tail + chunk):
-            letters, rows = zip(*cells, strict=True)
-            columns.update(letters)
-            height = max(height, *map(int, set(rows)))
+            columns, rows = map(set, zip(*cells, strict=True))
+            width = max(width, *map(_column_number, columns))
+            height = max(height, *map(int, rows))
+            check_size(height * width * _CELL_BYTES, f"{name}, up to its farthest cell,")
         tail = chunk[-200:]
-    numbers = (
-        sum((letter - 64) * 26**place for place, letter in enumerate(reversed(column)))
-        for column in columns
-    )
-    return height * int(max(numbers, default=0))
+
+
+def _column_number(letters: bytes) -> int:
+    return reduce(lambda number, letter: 26 * number + letter - 64, letters, 0)
 
 
 def _chosen(book: CalamineWorkbook, name: str, wanted: str | int | None) -> CalamineSheet:
     names = book.sheet_names
+    sheet = cache(partial(book.get_sheet_by_name, load_merged_cells=False))
     if wanted is None:
         visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         if len(visible) > 1:
-            visible = [title for title in visible if book.get_sheet_by_name(title).start]
+            visible = [title for title in visible if sheet(title).start]
         if len(visible) > 1:
             listed = ", ".join(map(shown, visible))
             raise InputError(f"{name} has data on several sheets: {listed}. Set sheet to one.")
         wanted = visible[0] if visible else 1
     for place, title in enumerate(names, 1):
         if title.casefold() == str(wanted).casefold() or place == wanted:
-            return book.get_sheet_by_name(title)
+            return sheet(title)
     raise InputError(f"{name}: sheet = {wanted!r} is not there. {suggestion(str(wanted), names)}")
