@@ -1,12 +1,5 @@
 """A result for people: CSV tables, plots, sequence diagrams and one page that holds them."""
 
-from __future__ import annotations
+from scenarios.report.page import mermaid_of, notebook_html, write_report
 
-from pathlib import Path
-
-from scenarios.report.sheets import write_sheets
-from scenarios.result import Result
-
-
-def write_report(result: Result, folder: Path) -> None:
-    write_sheets(result, folder)
+__all__ = ["mermaid_of", "notebook_html", "write_report"]

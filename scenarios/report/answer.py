@@ -1,0 +1,130 @@
+"""The answer, attack against protection, laid out in tables whose cells lead to runs."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from scenarios.overview import Cell, Section, grid
+from scenarios.result import Result, Run
+from scenarios.summary import by_cell, describe_params, overall_outcome
+
+_COLUMNS = 4
+_OUTCOMES = ("succeeded", "detected", "failed")
+
+
+class Entry(NamedTuple):
+    cell: Cell
+    place: int | None
+    """Of the run that shows it."""
+
+
+class Line(NamedTuple):
+    label: str
+    entries: list[Entry]
+    is_cost: bool
+
+
+class Panel(NamedTuple):
+    title: str
+    columns: list[str]
+    lines: list[Line]
+
+
+class Tally(NamedTuple):
+    """One attack over all combinations."""
+
+    attack: str
+    position: str
+    counts: dict[str, int]
+    never: list[str]
+    """The matrix values under which it did not succeed, if it did under others."""
+
+
+def panels(result: Result, drawn: Collection[int] = ()) -> list[Panel]:
+    """Channels are the columns. Where there is only one, the combinations are."""
+    channels, sections = grid(result)
+    trials = defaultdict(list)
+    for place in sorted(drawn):
+        run = result.runs[place]
+        trials[
+            describe_params(apart_from(run.params, "channel")), run.channel, run.attack_name
+        ].append(place)
+
+    def entry(section: Section, channel: str, attack: str | None, cell: Cell) -> Entry:
+        places = trials[section.params, channel, attack]
+        typical = (place for place in places if ending(result.runs[place]) == cell.word)
+        return Entry(cell, next(typical, places[0] if places else None))
+
+    def panel(title: str, columns: Sequence[tuple[str, Section, int]]) -> Panel:
+        lines: dict[tuple[bool, str], Line] = {}
+        for number, (_, section, index) in enumerate(columns):
+            for row in *section.attacks, *section.costs:
+                is_attack = any(row is attack for attack in section.attacks)
+                is_cost = not is_attack and row is not section.costs[0]
+                blank = Line(row.label, [Entry(Cell(""), None)] * len(columns), is_cost)
+                cell, attack = row.cells[index], row.label if is_attack else None
+                lines.setdefault((is_attack, row.label), blank).entries[number] = (
+                    Entry(cell, None) if is_cost else entry(section, channels[index], attack, cell)
+                )
+        ordered = sorted(lines, key=lambda key: not key[0])
+        return Panel(title, [column[0] for column in columns], [lines[key] for key in ordered])
+
+    if len(channels) > 1:
+        return [
+            panel(section.params, [(name, section, index) for index, name in enumerate(channels)])
+            for section in sections
+        ]
+    return [
+        panel(
+            f"channel = {channels[0]}",
+            [(section.params, section, 0) for section in sections[start : start + _COLUMNS]],
+        )
+        for start in range(0, len(sections), _COLUMNS)
+    ]
+
+
+def tallies(result: Result) -> list[Tally]:
+    cells: defaultdict[str, list[tuple[Run, str]]] = defaultdict(list)
+    for (_, attack), trials in by_cell(result.runs).items():
+        if attack is not None:
+            cells[attack].append((trials[0], overall_outcome(trials) or trials[0].status))
+    found = []
+    for attack, endings in cells.items():
+        counts = Counter(word for _, word in endings)
+        ordered = {word: counts[word] for word in (*_OUTCOMES, *counts) if counts[word]}
+        found.append(Tally(attack, position(endings[0][0]), ordered, list(_never(endings))))
+    return found
+
+
+def ending(run: Run) -> str:
+    """The word for one run that the grid has for its trials together."""
+    if run.attack:
+        return run.attack.outcome or run.status
+    return run.status if run.correct is None else "correct" if run.correct else "wrong"
+
+
+def position(run: Run) -> str:
+    """Where the attacker stands."""
+    if not (attack := run.attack):
+        return ""
+    verb = "listens" if attack.kind in ("guess", "distinguish") else "sits"
+    places = [f"has the view of {' and '.join(attack.insider)}"] if attack.insider else []
+    places += [f"{verb} between {' and '.join(attack.link)}"] if attack.link else []
+    return ", ".join(places) or "controls the network"
+
+
+def apart_from(params: dict[str, Any], *keys: str) -> dict[str, Any]:
+    return {key: value for key, value in params.items() if key not in keys}
+
+
+def _never(endings: Sequence[tuple[Run, str]]) -> Iterator[str]:
+    broken: defaultdict[str, dict[str, bool]] = defaultdict(dict)
+    for run, word in endings:
+        for key, value in run.params.items() if word in _OUTCOMES else ():
+            broken[key][str(value)] = broken[key].get(str(value), False) or word == "succeeded"
+    for key, values in broken.items():
+        safe = [value for value, succeeded in values.items() if not succeeded]
+        if 0 < len(safe) < len(values):
+            yield f"{key} = {' or '.join(safe[:6])}" + " or others" * (len(safe) > 6)

@@ -1,0 +1,110 @@
+"""One run's sequence diagram, in the words that the page and the Mermaid text share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+from scenarios.overview import size_in_words
+from scenarios.report.folding import folded, shortened
+from scenarios.report.steps import Lanes, Step, steps_of
+from scenarios.result import Run
+from scenarios.stage import ATTACKER
+from sim import Event, Remark
+
+_SHOWN_BYTES = 128
+_SHOWN_CHARACTERS = 2000
+
+
+class Row(NamedTuple):
+    step: Step
+    title: str
+    remark: str
+    sent: str = ""
+    """What the sender meant. This and the next two are there only with payloads."""
+    wire: str = ""
+    decoded: bool = False
+    """Whether the run's attacker made out the message."""
+
+
+class Band(NamedTuple):
+    """The rows of one phase."""
+
+    phase: str
+    rows: list[Row]
+
+    @property
+    def repeats(self) -> bool:
+        return any(row.step.count > 1 and not row.step.is_note for row in self.rows)
+
+
+@dataclass(frozen=True)
+class Diagram:
+    lanes: list[str]
+    insiders: list[str]
+    """The lanes whose view the attacker has."""
+    bands: list[Band]
+    rows_left_out: int
+
+
+def diagram_of(run: Run, trace: Sequence[Event], payloads: bool) -> Diagram:
+    lanes = Lanes(trace, run)
+    crowded = any(len(parties) > 1 for parties in lanes.parties.values())
+    every = folded(steps_of(trace, lanes, run, payloads), crowded)
+    steps = shortened(every)
+    actor = f"{ATTACKER}:{run.attack_name}"
+    told = {e.text for e in trace if isinstance(e, Remark) and e.actor == actor}
+    rows = [_with_payload(row, told) if payloads else row for row in map(_row, steps)]
+    return Diagram(
+        _in_order(list(lanes.parties), steps),
+        lanes.named_by(run.attack.insider) if run.attack else [],
+        [Band(phase, list(band)) for phase, band in groupby(rows, lambda row: row.step.phase)],
+        len(every) - len(steps),
+    )
+
+
+def _in_order(lanes: list[str], steps: Sequence[Step]) -> list[str]:
+    """The attacker stands between the ends of the first link on which it acts."""
+    for step in steps:
+        if ATTACKER in (step.source, step.target):
+            ends = [lane for lane in (step.source, step.target, step.other) if lane in lanes]
+            place = max(map(lanes.index, ends), default=len(lanes))
+            return [*lanes[:place], ATTACKER, *lanes[place:]]
+    return lanes
+
+
+def _row(step: Step) -> Row:
+    times = f" × {step.count:,}" if step.count > 1 else ""
+    if step.is_note:
+        return Row(
+            step, f"Detected: {step.label}" if step.kind == "detection" else step.label, times
+        )
+    return Row(step, step.label + times, ", ".join(_remarks(step)))
+
+
+def _remarks(step: Step) -> Iterator[str]:
+    yield size_in_words(step.size)
+    if step.kind == "held":
+        yield f"meant for {step.other}"
+    elif step.kind != "message":
+        yield "passed on unchanged" if step.kind == "relayed" else f"posing as {step.other}"
+    if step.fault:
+        yield step.fault
+
+
+def _with_payload(row: Row, told: set[str]) -> Row:
+    if not (frame := row.step.first):
+        return row
+    reading = f"reads, from {frame.source} to {frame.target}: {frame.content}"
+    sent = frame.content[:_SHOWN_CHARACTERS] + "…" * (len(frame.content) > _SHOWN_CHARACTERS)
+    return row._replace(sent=sent, wire=_dump(frame.data), decoded=reading in told)
+
+
+def _dump(data: bytes) -> str:
+    lines = (data[start : start + 16] for start in range(0, min(len(data), _SHOWN_BYTES), 16))
+    return "\n".join(
+        f"{line.hex(' ', -4):35}  {''.join(chr(b) if 32 <= b < 127 else '·' for b in line)}"
+        for line in lines
+    ) + "\n…" * (len(data) > _SHOWN_BYTES)

@@ -1,0 +1,108 @@
+"""What a page that is passed on may say. All that is drawn starts from `shareable(result)`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from scenarios.dotted import flattened
+from scenarios.result import Expectation, Result, Run, encode_json
+
+_PUBLIC_OUTPUTS = ("supports", "evaluation", "dendrogram")
+"""Counts, errors and a public catalogue's ids."""
+_PUBLIC_SETTINGS = frozenset(
+    {"scheme", "k", "fakes", "robust", "threshold", "algorithm", "attacker_share", "batches"}
+    | {"min_support", "min_count", "min_confidence", "max_length", "max_baskets"}
+    | {"cipher", "key_bits", "clusters", "alpha", "gamma", "blinded", "max_items", "max_users"}
+)
+"""A list of what may be shown, since a protocol's other settings may be its parties' inputs."""
+_NAMES_DATA = re.compile(r"\.(steps?|query|weights|offer|data|moves)\b", re.IGNORECASE)
+_NAMES_PARTIES = (".insider", ".link", ".stolen")
+_QUOTED = re.compile(r"""(?<!\w)['"“].*['"”](?!\w)""", re.DOTALL)
+
+
+def shareable(result: Result) -> Result:
+    """The result without its parties' data, unless it was run with payloads."""
+    if result.payloads:
+        return result
+    veil = _Veil(result)
+    return replace(
+        result,
+        settings=_settings(result.settings),
+        data=[replace(reading, summary=unquoted(reading.summary)) for reading in result.data],
+        runs=[_run(run, veil.params(run.params)) for run in result.runs],
+        summary=[replace(row, params=veil.params(row.params)) for row in result.summary],
+        expectations=list(map(veil.expectation, result.expectations)),
+    )
+
+
+def unquoted(text: str) -> str:
+    """Messages put in quotes the names that they take from the data."""
+    return _QUOTED.sub("…", text)
+
+
+class _Veil:
+    """Numbers the values of those matrix keys that hold data or steps."""
+
+    def __init__(self, result: Result) -> None:
+        private = dict.fromkeys(
+            key
+            for run in result.runs
+            for key, value in run.params.items()
+            if _NAMES_DATA.search(key)
+            or (isinstance(value, (list, tuple, dict)) and not key.endswith(_NAMES_PARTIES))
+        )
+        self._roots = {key: _root(key) for key in private}
+        self._variants: dict[str, dict[bytes, int]] = {_root(key): {} for key in private}
+
+    def params(self, params: Mapping[str, Any]) -> dict[str, Any]:
+        shown = {key: value for key, value in params.items() if key not in self._roots}
+        for root, known in self._variants.items():
+            if values := {key: params[key] for key in params if self._roots.get(key) == root}:
+                shown[root] = f"variant {known.setdefault(encode_json(values), len(known) + 1)}"
+        return shown
+
+    def expectation(self, expectation: Expectation) -> Expectation:
+        text, found = expectation.text, expectation.found
+        if _NAMES_DATA.search(text) or any(root in text for root in self._variants):
+            text = f"{text.partition(' at ')[0]} at some settings: {text.rpartition(': ')[2]}"
+        if self._variants:
+            found = found.partition(" at ")[0]
+        return Expectation(text, expectation.holds, found)
+
+
+def _root(key: str) -> str:
+    """What follows in a key such as `mining.weights.milk` is itself a name from the data."""
+    return key[: match.end()] if (match := _NAMES_DATA.search(key)) else key
+
+
+def _settings(settings: Mapping[str, Any]) -> dict[str, Any]:
+    protocol = settings.get("protocol", "")
+    own = {
+        key: value
+        for key, value in flattened(settings.get(protocol, {})).items()
+        if key in _PUBLIC_SETTINGS and isinstance(value, (str, int, float))
+    }
+    common = ("protocol", "seed", "trials", "channel", "network", "fault")
+    matrix = dict.fromkeys(map(_root, settings.get("matrix", {})))
+    return {key: settings[key] for key in common if key in settings} | {
+        protocol: own,
+        "matrix": matrix,
+    }
+
+
+def _run(run: Run, params: dict[str, Any]) -> Run:
+    reason = run.reason and unquoted(run.reason)
+    if reason and run.status == "error":
+        reason = f"{reason.partition(':')[0]}, whose message is in runs.csv"
+    output = run.output or {}
+    return replace(
+        run,
+        params=params,
+        reason=reason,
+        attack=run.attack and replace(run.attack, evidence=[], violations=[]),
+        output={key: output[key] for key in _PUBLIC_OUTPUTS if key in output},
+    )

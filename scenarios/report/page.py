@@ -1,0 +1,163 @@
+"""Puts the report together and writes its files."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jinja2
+from markupsafe import Markup
+
+from scenarios import overview
+from scenarios.atomic import write_file
+from scenarios.errors import InputError
+from scenarios.report import answer, contents
+from scenarios.report.charts import Chart
+from scenarios.report.discretion import shareable
+from scenarios.report.drawn_runs import Traces, drawn_runs
+from scenarios.report.mermaid import as_mermaid
+from scenarios.report.names import file_stem
+from scenarios.report.output_charts import output_charts
+from scenarios.report.sheets import write_sheets
+from scenarios.report.sweep_charts import sweep_charts
+from scenarios.result import Result
+from scenarios.saving import read_result
+from scenarios.summary import describe_params
+from scenarios.terminal import printable
+
+_MOST_PANELS = 24
+_MOST_NOTEBOOK_PANELS = 6
+_MOST_CHARACTERS_OF_RUNS = 3_000_000
+
+
+class Plot(NamedTuple):
+    chart: Chart
+    stem: str
+    svg: bytes
+
+
+def write_report(result: Result, folder: Path) -> None:
+    """Write report.html, CSV tables, plots/ and diagrams/ beside the result's traces."""
+    sheets = write_sheets(result, folder)
+    shown = shareable(result)
+    views = dict(sorted(_write_diagrams(shown, folder)))
+    first = next((run for run in shown.runs if run.output), None)
+    style, script = _asset("report.css"), _asset("report.js")
+    page = _render(
+        "report.html",
+        result=shown,
+        tallies=answer.tallies(shown),
+        panels=answer.panels(shown, views),
+        most_panels=_MOST_PANELS,
+        reasons=overview.reasons(shown),
+        views=views,
+        opening=min(views, key=lambda place: _dullness(shown, place), default=None),
+        learned=contents.learned(shown),
+        plots=list(_write_plots(shown, folder)),
+        figures=list(contents.figures(shown)),
+        first=first,
+        excerpts=list(contents.excerpts(first)) if first else [],
+        settings=contents.fixed_settings(shown),
+        sheets=sheets,
+        style=style,
+        script=script,
+        script_hash=_base64(hashlib.sha256(script.encode()).digest()),
+    )
+    write_file(folder / "report.html", page.encode())
+
+
+def notebook_html(result: Result) -> str:
+    """The answer table, as a fragment that brings its own few styles."""
+    shown = shareable(result)
+    panels = answer.panels(shown)
+    return _render("notebook.html", result=shown, panels=panels, most_panels=_MOST_NOTEBOOK_PANELS)
+
+
+def mermaid_of(folder: str | Path, place: int) -> str:
+    """The sequence diagram of any saved run, by its number in runs.csv."""
+    result = shareable(read_result(folder))
+    drawn = 0 <= place < len(result.runs) and Traces(result, Path(folder)).draw(place)
+    if not drawn:
+        raise InputError(f"{folder}: there is no trace of run {place}")
+    return as_mermaid(drawn.diagram)
+
+
+def _write_diagrams(result: Result, folder: Path) -> Iterator[tuple[int, Markup]]:
+    """Each drawn run's place, and its part of the page."""
+    # An earlier report in this folder may have had payloads.
+    for stale in folder.glob("diagrams/run-[0-9][0-9][0-9][0-9][0-9]*.mmd"):
+        stale.unlink()
+    room = _MOST_CHARACTERS_OF_RUNS
+    for drawn in drawn_runs(result, folder):
+        mermaid, run = as_mermaid(drawn.diagram), result.runs[drawn.place]
+        write_file(folder / "diagrams" / f"run-{drawn.place:05}.mmd", mermaid.encode())
+        view = _render("run.html", **drawn._asdict(), run=run, mermaid=mermaid, result=result)
+        yield drawn.place, view
+        if (room := room - len(view)) < 0:
+            return
+
+
+def _write_plots(result: Result, folder: Path) -> Iterator[Plot]:
+    stems: list[str] = []
+    for chart in *output_charts(result), *sweep_charts(result):
+        from scenarios.report.plotting import pictures
+
+        stems.append(stem := file_stem(chart.title, stems))
+        drawn = pictures(chart)
+        for suffix, data in drawn.items():
+            write_file(folder / "plots" / f"{stem}.{suffix}", data)
+        yield Plot(chart, stem, drawn["svg"])
+
+
+def _dullness(result: Result, place: int) -> tuple[bool, bool]:
+    """The page opens on an attack that has something to show, if there is one."""
+    run = result.runs[place]
+    return run.correct is not False, answer.ending(run) != "detected"
+
+
+def _render(name: str, **values: Any) -> Markup:
+    return Markup(_templates().get_template(name).render(values))
+
+
+def _asset(name: str) -> Markup:
+    return Markup((files("scenarios.report") / "templates" / name).read_text("utf-8"))
+
+
+def _base64(data: bytes) -> str:
+    return base64.b64encode(data).decode()
+
+
+def _as_text(value: object) -> object:
+    """Control characters, and those that turn text around, are spelt out."""
+    if isinstance(value, Markup) or not isinstance(value, str):
+        return value
+    return "\n".join(map(printable, value.split("\n")))
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("scenarios.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=_as_text,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters |= {
+        "size": overview.size_in_words,
+        "seconds": overview.seconds_in_words,
+        "params": describe_params,
+        "words": contents.in_words,
+        "ending": answer.ending,
+        "position": answer.position,
+        "base64": _base64,
+    }
+    environment.globals["FAILED_MEANS"] = overview.FAILED_MEANS
+    return environment

@@ -1,0 +1,136 @@
+"""A trace as the steps of a sequence diagram: whole messages between lanes, and notes."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from typing import Literal
+
+import msgspec
+
+from parties.cast import role_of
+from scenarios.report.discretion import unquoted
+from scenarios.result import Run, Verdict
+from scenarios.stage import ATTACKER
+from sim import Event, Remark, Transfer
+
+Kind = Literal["message", "held", "relayed", "forged", "move", "detection", "stop"]
+
+_MOST_LANES_OF_A_ROLE = 3
+
+
+class Step(msgspec.Struct, gc=False):
+    """An arrow from one lane to another, or a note on the lane `source`."""
+
+    kind: Kind
+    source: str
+    target: str
+    label: str
+    time: float
+    phase: str = ""
+    other: str = ""
+    """The lane for which a held message was meant, or in whose name one was sent."""
+    fault: str = ""
+    watched: bool = False
+    """Whether the run's attacker got its bytes."""
+    first: Transfer | None = None
+    size: int = 0
+    count: int = 1
+    """How many steps have been folded into this one."""
+
+    @property
+    def is_note(self) -> bool:
+        return self.first is None
+
+
+class Lanes:
+    """A role with many parties gets one lane, but for those that the attack names."""
+
+    def __init__(self, trace: Sequence[Event], run: Run) -> None:
+        ends = ((e.source, e.target) if isinstance(e, Transfer) else (e.actor,) for e in trace)
+        roles = defaultdict(list)
+        for party in dict.fromkeys(party for pair in ends for party in pair):
+            roles[role_of(party)].append(party)
+        named = [*run.attack.insider, *(run.attack.link or ())] if run.attack else []
+        self._lanes = dict.fromkeys(roles.pop(ATTACKER, ()), ATTACKER)
+        self.parties: dict[str, list[str]] = {}
+        """By lane, in the order of the cast."""
+        for role in dict.fromkeys([*run.cost.parties, *roles]):
+            parties = roles.get(role, [])
+            apart = [party for party in parties if party in named][:_MOST_LANES_OF_A_ROLE]
+            crowd = [party for party in parties if party not in apart]
+            if len(parties) > _MOST_LANES_OF_A_ROLE and len(crowd) > 1:
+                self.parties[f"{role} × {len(crowd):,}"] = crowd
+                parties = apart
+            self.parties |= {party: [party] for party in parties}
+        self._lanes |= {party: lane for lane, held in self.parties.items() for party in held}
+
+    def __getitem__(self, party: str) -> str:
+        return self._lanes[party]
+
+    def named_by(self, words: Collection[str]) -> list[str]:
+        return [
+            lane
+            for lane, parties in self.parties.items()
+            if any(_is_named(party, words) for party in parties)
+        ]
+
+
+def steps_of(trace: Sequence[Event], lanes: Lanes, run: Run, payloads: bool) -> list[Step]:
+    steps: list[Step] = []
+    latest: dict[tuple[str, str, str], Step] = {}
+    held: set[bytes] = set()
+    phase = ""
+    for event in trace:
+        if isinstance(event, Remark):
+            steps += _notes(event, lanes, phase, payloads)
+            continue
+        phase = phase if event.forger else event.phase
+        route = event.source, event.target, event.forger
+        if not event.part or route not in latest:
+            steps.append(step := _arrow(event, lanes, run.attack, phase, event.hash in held))
+            latest[route] = step
+        step = latest[route]
+        step.size += event.size
+        step.fault = step.fault or event.fault
+        if event.holder:
+            held.add(event.hash)
+    if run.attack and run.attack.outcome == "detected":
+        # The other stops follow from the first, or are time-outs.
+        for step in [step for step in steps if step.kind == "stop" and step.fault != "crash"][:1]:
+            step.kind = "detection"
+    return steps
+
+
+def _arrow(frame: Transfer, lanes: Lanes, attack: Verdict | None, phase: str, known: bool) -> Step:
+    step = Step("message", lanes[frame.source], lanes[frame.target], frame.label, frame.time, phase)
+    step.first, step.label = frame, frame.label or "bytes"
+    step.watched = bool(frame.holder or frame.forger or (attack and _watches(attack, frame)))
+    if frame.forger:
+        step.kind, step.source, step.other = "relayed" if known else "forged", ATTACKER, step.source
+    elif frame.holder:
+        step.kind, step.target, step.other = "held", ATTACKER, step.target
+    return step
+
+
+def _notes(remark: Remark, lanes: Lanes, phase: str, payloads: bool) -> Iterator[Step]:
+    """Other topics tell the run's story, which holds secrets."""
+    if remark.topic in ("move", "abort", "crash"):
+        lane, text = lanes[remark.actor], remark.text if payloads else unquoted(remark.text)
+        kind: Kind = "move" if remark.topic == "move" else "stop"
+        fault = "crash" if remark.topic == "crash" else ""
+        yield Step(kind, lane, lane, text, remark.time, phase, fault=fault)
+
+
+def _watches(attack: Verdict, frame: Transfer) -> bool:
+    ends = frame.source, frame.target
+    if any(_is_named(party, attack.insider) for party in ends):
+        return True
+    return attack.link is not None and any(
+        _is_named(a, attack.link[:1]) and _is_named(b, attack.link[1:])
+        for a, b in (ends, ends[::-1])
+    )
+
+
+def _is_named(party: str, words: Collection[str]) -> bool:
+    return party in words or role_of(party) in words
