@@ -1,8 +1,7 @@
 """The company that items keep, and how well a name's company fits a column's.
 
-The sample gives each pair of names a *lift*: how much more often they meet than by chance. An
-item's *degree* is how many partners it has in all. Sampled fakes bring partners too, but by chance
-alone, so a pair's count in the upload is about
+An item's *degree* is how many partners it has in all. Sampled fakes bring partners too, but by
+chance alone, so a pair's count in the upload is about
 
     lift × real degree × real degree / Σ real degrees + fake degree × fake degree / Σ fake degrees.
 """
@@ -13,10 +12,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from protocols.inference.mining.lifts import GRID, LOG_GRID, TINY, Lifts, by_chance, likelihoods
+from protocols.inference.mining.matching import against_rivals
 from protocols.inference.mining.view import Floats, Ints, pair_counts
 from protocols.mining.baskets import Rows
-
-TINY = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,20 +32,21 @@ class Company:
     @classmethod
     def of(cls, rows: Rows, width: int, items: Ints) -> Company:
         counts = rows.supports(width)[items] + 0.01
-        pairs = pair_counts(rows, width, items)
+        pairs = pair_counts(rows, width, items, items, _basket_weights(rows))
         logs = np.log(np.repeat(rows.lengths, rows.lengths))
         length = np.bincount(rows.items, logs - logs.mean(), width)[items] / counts
         return cls(counts, pairs, pairs.sum(1) + 0.1, length, (logs.var() + 0.001) / counts)
 
 
-def by_chance(degrees: Floats) -> Floats:
-    """Pair counts with these degrees and no preferences. No item is its own partner."""
-    weights = degrees / np.sqrt(degrees.sum() + TINY)
-    for _ in range(5):
-        weights = np.sqrt(weights * degrees / (weights.sum() - weights + TINY))
-    pairs = np.outer(weights, weights)
-    np.fill_diagonal(pairs, 0)
-    return pairs
+def _basket_weights(rows: Rows) -> Floats:
+    """A long basket makes many pairs and says little about each.
+
+    The scale keeps a weighted count's variance at its mean, as a plain count's is.
+    """
+    lengths = np.maximum(rows.lengths, 1)
+    pairs = lengths * (lengths - 1) + TINY
+    weights: Floats = lengths**-0.5 * (pairs @ lengths**-0.5) / (pairs @ (1 / lengths))
+    return weights
 
 
 def length_fit(ours: Company, theirs: Company, real_share: Floats) -> Floats:
@@ -108,31 +108,53 @@ class PairFit:
         self, ours: Company, theirs: Company, scale: float, degrees: RealDegrees | None
     ) -> None:
         self.theirs, self.scale, self.degrees = theirs, scale, degrees
-        chance = by_chance(ours.degrees)
-        # Lifts have a gamma prior, whose variance is what the sample shows beyond Poisson's.
-        weights = (1 + 0.1 * chance) ** -2
-        excess = (((ours.pairs - chance) ** 2 - ours.pairs) * weights).sum()
-        self.firmness = 1 / max(0.005, excess / ((weights * chance**2).sum() + TINY))
-        self.lift = (ours.pairs + self.firmness) / (chance + self.firmness)
+        self.lifts = Lifts.of(ours.pairs, ours.degrees)
+        self.mean_lifts = self.lifts.chances @ GRID
+        self.calls = 0
+        self._assume(theirs.degrees)
 
     def __call__(self, chances: Floats) -> Floats:
-        from scipy.special import logsumexp
-
-        totals = self.theirs.degrees
-        degrees = self.degrees.expected(chances) if self.degrees else totals
-        real, fake = by_chance(degrees), by_chance(totals - degrees)
-        variance = real + fake + real**2 / (self.firmness + real / self.scale) + TINY
-        variance += (0.03 * real) ** 2 + (0.05 * fake) ** 2
-        weights = real / variance
-        excess = (self.lift - 1) @ chances
-        fit: Floats = np.log(self.lift) @ chances @ (weights * (self.theirs.pairs - fake))
-        fit -= excess @ (weights * real)
+        # The likelihoods are dear, and the degrees move slowly.
+        if self.degrees and self.calls % 3 == 0:
+            self._assume(self.degrees.expected(chances))
+        self.calls += 1
+        names = len(chances)
+        unnamed = np.maximum(1 - chances.sum(0), 0)
+        # What each name's lift with each column may be, whoever that column is.
+        lifts = chances.T.astype(np.float32) @ self.lifts.chances.reshape(names, -1)
+        fit = np.zeros(chances.shape)
+        for column, ratios in enumerate(self.ratios):
+            rest = (unnamed[column] * self.lifts.prior).astype(np.float32)
+            fit += np.log((lifts[column].reshape(names, -1) + rest) @ ratios.T)
+        fit -= self._echo(chances)
         if self.degrees:
-            shift = degrees / degrees.sum() - (totals - degrees) / ((totals - degrees).sum() + TINY)
-            pull = shift / variance
-            np.fill_diagonal(pull, 0)
-            slope = ((self.theirs.pairs - fake - real) * pull).sum(1) - excess @ (real * pull).T
-            fit += self.degrees.refit(degrees, slope, (pull * shift).sum(1))
-        # A column that the model misjudges would otherwise draw every name to itself.
-        fit -= np.logaddexp(0, logsumexp(fit, 0) - np.log(len(fit)))
-        return fit
+            fit += self.degrees.refit(self.assumed, *self._parabola(chances))
+        return against_rivals(fit)
+
+    def _assume(self, degrees: Floats) -> None:
+        self.assumed = degrees
+        self.real, self.fake = by_chance(degrees), by_chance(self.theirs.degrees - degrees)
+        self.ratios = likelihoods(self.theirs.pairs, self.real, self.fake)
+        self.ratios /= (self.ratios @ self.lifts.prior)[..., None]
+        self.ratios += 1e-3  # No single pair rules a name out.
+        prior = self.lifts.prior
+        logs = LOG_GRID - prior @ LOG_GRID
+        self.pulls = self.ratios @ (prior * logs) / (prior @ logs**2)
+
+    def _echo(self, chances: Floats) -> Floats:
+        """A belief has shaped those on the other columns. This much of their support is its own."""
+        logs = np.log(self.mean_lifts)
+        doubts = logs**2 @ chances - (logs @ chances) ** 2 / (chances.sum(0) + TINY)
+        echo: Floats = np.log1p(chances * (np.maximum(doubts, 0) @ self.pulls**2))
+        return echo
+
+    def _parabola(self, chances: Floats) -> tuple[Floats, Floats]:
+        """The fit's slope and curvature as a column's partners move from fake to real."""
+        real, fake, padding = self.real, self.fake, self.theirs.degrees - self.assumed
+        variance = real + fake + real**2 / (self.lifts.firmness + real / self.scale)
+        variance += (0.03 * real) ** 2 + (0.05 * fake) ** 2 + TINY
+        shift = self.assumed / self.assumed.sum() - padding / (padding.sum() + TINY)
+        pull = shift / variance
+        np.fill_diagonal(pull, 0)
+        slope = ((self.theirs.pairs - fake - real) * pull).sum(1)
+        return slope - (self.mean_lifts - 1) @ chances @ (real * pull).T, (pull * shift).sum(1)

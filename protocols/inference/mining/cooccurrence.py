@@ -10,19 +10,23 @@ from protocols.bench import Randomness
 from protocols.inference.mining.background import Background
 from protocols.inference.mining.company import Company, PairFit, RealDegrees, length_fit
 from protocols.inference.mining.counting import Shortlist
-from protocols.inference.mining.matching import settle
-from protocols.inference.mining.nested import stripped
-from protocols.inference.mining.view import Floats, Ints, View
+from protocols.inference.mining.lifts import TINY, firmness
+from protocols.inference.mining.matching import against_rivals, beliefs, leaders, settle
+from protocols.inference.mining.sampled import sifted
+from protocols.inference.mining.view import Floats, Ints, View, pair_counts
 from protocols.mining.baskets import Rows
 
 LEADERS = 300
-ROUNDS = 15
+ROUNDS = 10
+WAVES = 5
+WAVE_NAMES = 500
+"""Past the leaders, rarer names are placed in waves, by their company with those placed before."""
 
 
 def co_occurrence(
     uploads: Sequence[Rows], background: Background, random: Randomness
 ) -> dict[int, str]:
-    view, real = stripped(View.of(uploads, random), background.facts)
+    view, real = sifted(View.of(uploads, random), background.facts)
     rows, sample = Rows.joined(view.batches), background.sample
     if not len(rows.items) or not len(sample.items):
         return {}
@@ -37,14 +41,53 @@ def co_occurrence(
     def error(known: Floats) -> Floats:
         return np.sqrt((1 + scale) / (known + scale) + background.noise**2)
 
-    shortlist = Shortlist.of(counts[None] * scale, error, real, LEADERS)
+    # The work goes by the columns, which outnumber the names if it has heard of few items.
+    size = int(LEADERS * np.clip(len(counts) / len(high), 0.25, 1))
+    shortlist = Shortlist.of(counts[None] * scale, error, real, size)
     columns = shortlist.columns
     ours = Company.of(sample, len(counts), shortlist.names)
     theirs = Company.of(rows, len(view.ciphers), columns)
     degrees = RealDegrees(ours, theirs, low[columns], high[columns], scale) if is_sampled else None
     fit = shortlist.fit + length_fit(ours, theirs, degrees.count_share if degrees else np.ones(1))
     chances = settle(fit, PairFit(ours, theirs, scale, degrees), ROUNDS)
-    return view.guess(shortlist.matching(chances), background.names)
+    found = _outward(shortlist, chances, sample, rows, scale)
+    return view.guess(shortlist.matching(chances, found), background.names)
+
+
+def _outward(
+    shortlist: Shortlist, chances: Floats, sample: Rows, rows: Rows, scale: float
+) -> dict[int, int]:
+    known, seen = shortlist.known[0], shortlist.real.estimate
+    names, columns = shortlist.names, shortlist.columns
+    waiting = np.flatnonzero(known > 0)
+    found: dict[int, int] = {}
+    for wave in range(WAVES + 1):
+        sure = np.nonzero(chances > 0.5)
+        found.update(zip(names[sure[0]].tolist(), columns[sure[1]].tolist(), strict=True))
+        waiting = np.setdiff1d(waiting, names)
+        placed, taken = np.array(list(found)), np.array(list(found.values()))
+        free = np.setdiff1d(np.arange(len(seen)), taken)
+        if wave == WAVES or not (found and len(waiting) and len(free)):
+            break
+        next_names, next_columns = leaders(known[waiting], seen[free], WAVE_NAMES)
+        names, columns = waiting[next_names], free[next_columns]
+        ours = pair_counts(sample, len(known), names, placed)
+        theirs = pair_counts(rows, len(seen), columns, taken)
+        chances = beliefs(shortlist.fit_of(names, columns) + _profile_fit(ours, theirs, scale))
+    return found
+
+
+def _profile_fit(ours: Floats, theirs: Floats, scale: float) -> Floats:
+    """A Poisson likelihood of each column's partners under each name's lifts."""
+    our_chance, their_chance = (
+        np.outer(pairs.sum(1), pairs.sum(0)) / (pairs.sum() + TINY) for pairs in (ours, theirs)
+    )
+    prior = firmness(ours, our_chance)
+    lifts = (ours + prior) / (our_chance + prior)
+    weights = 1 / (1 + their_chance / (prior + their_chance / scale))
+    return against_rivals(
+        np.log(lifts) @ (weights * theirs).T - (lifts - 1) @ (weights * their_chance).T
+    )
 
 
 def _scale_by_levels(counts: Ints, levels: Ints, k: int) -> float:

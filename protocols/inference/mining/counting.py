@@ -1,4 +1,4 @@
-"""The methods that match counts: `supports` and `strip`."""
+"""The methods that match counts: `supports`, `strip` and `sift`."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from protocols.inference.mining.background import Background
 from protocols.inference.mining.matching import assign, beliefs, complete, leaders
 from protocols.inference.mining.nested import stripped
 from protocols.inference.mining.padding import Error, RealCounts, by_groups
+from protocols.inference.mining.sampled import sifted
 from protocols.inference.mining.view import UNMATCHED, Floats, Ints, View
 from protocols.mining.baskets import Rows
 
@@ -27,13 +28,14 @@ class Shortlist:
     fit: Floats
     """`fit[i, j]` is the log-likelihood that `names[i]` is in `columns[j]`."""
     known: Floats | Ints
+    error: Error
     real: RealCounts
 
     @classmethod
     def of(cls, known: Floats | Ints, error: Error, real: RealCounts, size: int) -> Shortlist:
         """`known[batch, name]` are the attacker's counts, for the same batches as `real`."""
         names, columns = leaders(known.sum(0), real.estimate, size)
-        return cls(names, columns, real.fit(known[:, names], error, columns), known, real)
+        return cls(names, columns, real.fit(known[:, names], error, columns), known, error, real)
 
     @classmethod
     def by_supports(cls, background: Background, real: RealCounts, size: int) -> Shortlist:
@@ -42,14 +44,20 @@ class Shortlist:
         known = background.supports[:batches]
         return cls.of(known, lambda _: background.noise, real.first(batches), size)
 
+    def fit_of(self, names: Ints, columns: Ints) -> Floats:
+        """The same as `fit`, for names and columns off the list too."""
+        return self.real.fit(self.known[:, names], self.error, columns)
+
     def matching(self, chances: Floats, found: Mapping[int, int] | None = None) -> Ints:
         """The matching with the most hits to expect. Other names go as `found`, or by count."""
         matching = np.full(self.known.shape[1], UNMATCHED)
         rows, columns = assign(chances)
         matching[self.names[rows]] = self.columns[columns]
+        taken = set(matching.tolist())
         for name, column in (found or {}).items():
-            if column not in matching:
+            if matching[name] == UNMATCHED and column not in taken:
                 matching[name] = column
+                taken.add(column)
         return complete(matching, self.known, self.real.ranges[0].high)
 
 
@@ -62,6 +70,11 @@ def supports(uploads: Sequence[Rows], background: Background, random: Randomness
 def strip(uploads: Sequence[Rows], background: Background, random: Randomness) -> dict[int, str]:
     """Removes the fakes that stand out, then matches counts."""
     return _by_counts(*stripped(View.of(uploads, random), background.facts), background)
+
+
+def sift(uploads: Sequence[Rows], background: Background, random: Randomness) -> dict[int, str]:
+    """As `strip`, and estimates how much of each count is in sampled fakes."""
+    return _by_counts(*sifted(View.of(uploads, random), background.facts), background)
 
 
 def _by_counts(view: View, real: RealCounts, background: Background) -> dict[int, str]:

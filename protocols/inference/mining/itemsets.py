@@ -10,7 +10,7 @@ from protocols.bench import Randomness
 from protocols.inference.mining.background import Background
 from protocols.inference.mining.counting import LEADERS, Shortlist
 from protocols.inference.mining.matching import beliefs, settle
-from protocols.inference.mining.nested import stripped
+from protocols.inference.mining.sampled import sifted
 from protocols.inference.mining.view import Floats, Ints, View, pair_counts
 from protocols.mining.baskets import Rows
 
@@ -21,7 +21,8 @@ ROUNDS = 12
 
 
 def itemsets(uploads: Sequence[Rows], background: Background, random: Randomness) -> dict[int, str]:
-    view, real = stripped(View.of(uploads, random), background.facts)
+    upload = View.of(uploads, random)
+    view, real = sifted(upload, background.facts)
     if not len(view.ciphers):
         return {}
     shortlist = Shortlist.by_supports(background, real, LEADERS)
@@ -31,19 +32,22 @@ def itemsets(uploads: Sequence[Rows], background: Background, random: Randomness
         or not (background.itemsets.rows.lengths == 2).any()
     ):
         return view.guess(shortlist.matching(beliefs(shortlist.fit)), background.names)
-    evidence = _PairEvidence(view, shortlist, background)
+    evidence = _PairEvidence(upload, view, shortlist, background)
     return view.guess(shortlist.matching(settle(shortlist.fit, evidence, ROUNDS)), background.names)
 
 
 class _PairEvidence:
     """A cipher pair's count is the real pair's, plus the fakes that hold both items."""
 
-    def __init__(self, view: View, shortlist: Shortlist, background: Background) -> None:
+    def __init__(
+        self, upload: View, view: View, shortlist: Shortlist, background: Background
+    ) -> None:
         self.shape = shortlist.fit.shape
         self.candidates = np.argsort(-beliefs(shortlist.fit), 1, kind="stable")[:, :CANDIDATES]
         self.first, self.second, known = _known_pairs(shortlist, background)
         rows = Rows.joined(view.batches)
-        pairs = pair_counts(rows, len(view.ciphers), shortlist.columns)
+        width, columns = len(view.ciphers), shortlist.columns
+        pairs = pair_counts(rows, width, columns, columns)
         left, right = self.candidates[self.first, :, None], self.candidates[self.second, None, :]
         seen = pairs[left, right]
 
@@ -61,6 +65,10 @@ class _PairEvidence:
         frequent = known[:, None, None] > 0
         count = np.where(frequent, known[:, None, None], background.min_count - 1)
         variance = 0.3 + fakes + (0.2 * fakes) ** 2 + (background.noise * count * frequent) ** 2
+        if background.facts.fakes == "nested":
+            # Real baskets may have gone with the fakes that they look like.
+            lost = pair_counts(Rows.joined(upload.batches), width, columns, columns) - pairs
+            variance = variance + 3 * np.sqrt(lost[left, right])
         excess = seen - fakes - count
         excess = np.where(frequent, excess, np.maximum(excess, 0))
         # Student's t: one bad pair, as after tampering, does not rule a column out.

@@ -11,7 +11,7 @@ from protocols.bench import Randomness
 from protocols.inference.mining.background import Background
 from protocols.inference.mining.counting import LEADERS, Shortlist
 from protocols.inference.mining.matching import beliefs
-from protocols.inference.mining.nested import stripped
+from protocols.inference.mining.sampled import sifted
 from protocols.inference.mining.view import Floats, Ints, View, distinct
 from protocols.mining.baskets import Rows
 
@@ -22,7 +22,9 @@ WEIGHED = 100
 """Those of them whose matchings are weighed in a round."""
 LONGEST = 200
 """Longer baskets are left out."""
-CELLS = 2 * 10**7
+BASKETS = 250
+"""How many are used, the longest first."""
+CELLS = 10**7
 SEARCH_CELLS = 10**9
 """Budgets: name × column pairs in memory, and name × row item pairs in the first search."""
 
@@ -30,7 +32,7 @@ SEARCH_CELLS = 10**9
 def known_baskets(
     uploads: Sequence[Rows], background: Background, random: Randomness
 ) -> dict[int, str]:
-    view, real = stripped(View.of(uploads, random), background.facts)
+    view, real = sifted(View.of(uploads, random), background.facts)
     if not len(view.ciphers):
         return {}
     shortlist = Shortlist.by_supports(background, real, LEADERS)
@@ -76,23 +78,23 @@ def _start(
     width = len(view.ciphers)
     rows, repeats = distinct(Rows.joined(view.batches))
     baskets, _ = distinct(background.baskets)
+    usable = np.flatnonzero(baskets.lengths <= LONGEST)
+    baskets = baskets.take(usable[np.argsort(-baskets.lengths[usable], kind="stable")][:BASKETS])
     names = np.unique(baskets.items).astype(np.int64)
     names = names[np.argsort(-shortlist.known.sum(0)[names], kind="stable")]
     names = names[: CELLS // (width * len(shortlist.known))]
-    alone = shortlist.real.fit(
-        shortlist.known[:, names], lambda _: background.noise, np.arange(width)
-    )
+    alone = shortlist.fit_of(names, np.arange(width))
     slots = {name: slot for slot, name in enumerate(names.tolist())}
     unheard = max(0.0, 1 - len(background.names) / width)
     lengths = rows.lengths
     searches, spent = [], 0
-    for basket in sorted(baskets.to_lists(), key=len, reverse=True):
+    for basket in baskets.to_lists():
         members = np.array([slots[name] for name in basket if name in slots])
         # A row may be longer by items that the attacker has not heard of.
         extra = lengths - len(basket)
         fitting = np.flatnonzero((extra == 0) | (extra > 0) & (unheard > 0) & (lengths <= LONGEST))
         cost = len(members) * lengths[fitting].sum()
-        if cost and len(basket) <= LONGEST and spent + cost <= SEARCH_CELLS:
+        if cost and spent + cost <= SEARCH_CELLS:
             spent += cost
             odds = np.log(repeats[fitting]) + extra[fitting] * math.log(unheard or 1)
             searches.append(_Search(members, rows.take(fitting), odds, _normalised(alone[members])))

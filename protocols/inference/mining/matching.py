@@ -76,6 +76,18 @@ def beliefs(fit: Floats, rounds: int = 20) -> Floats:
     return chances
 
 
+def against_rivals(fit: Floats) -> Floats:
+    """Each fit against the average name's, or against a stranger's where that is better.
+
+    A column that a model misjudges would otherwise draw all names to itself, or repel them all.
+    """
+    from scipy.special import logsumexp
+
+    average = logsumexp(fit, 0) - math.log(len(fit))
+    fair: Floats = fit - np.logaddexp(average, np.minimum(average + 6, 0))
+    return fair
+
+
 def settle(fit: Floats, evidence: Callable[[Floats], Floats], rounds: int) -> Floats:
     """Beliefs that agree with `fit` and with the `evidence` that those same beliefs give.
 
@@ -84,5 +96,5 @@ def settle(fit: Floats, evidence: Callable[[Floats], Floats], rounds: int) -> Fl
     chances = beliefs(fit)
     for done in range(1, rounds + 1):
         trust = min(1.0, 1.5 * done / rounds)
-        chances = (chances + beliefs(fit + trust * evidence(chances))) / 2
+        chances = 0.3 * chances + 0.7 * beliefs(fit + trust * evidence(chances))
     return chances

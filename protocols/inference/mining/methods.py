@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from protocols.bench import Randomness
 from protocols.inference.mining.background import Background, Part
 from protocols.inference.mining.cooccurrence import co_occurrence
-from protocols.inference.mining.counting import strip, supports
+from protocols.inference.mining.counting import sift, strip, supports
 from protocols.inference.mining.itemsets import itemsets
 from protocols.inference.mining.known_baskets import known_baskets
 from protocols.mining.baskets import Rows
@@ -28,6 +28,7 @@ METHODS: dict[str, Method] = {
     "supports": Method(supports, ("supports",)),
     "itemsets": Method(itemsets, ("supports", "itemsets")),
     "strip": Method(strip, ("supports",)),
+    "sift": Method(sift, ("supports",)),
     "known-baskets": Method(known_baskets, ("supports", "baskets")),
     "co-occurrence": Method(co_occurrence, ("sample",)),
 }

@@ -61,11 +61,16 @@ def incidence(rows: Rows, width: int) -> Any:
     return csr_array((np.ones(len(rows.items)), rows.items, rows.offsets), (len(rows), width))
 
 
-def pair_counts(rows: Rows, width: int, items: Ints) -> Floats:
-    """How many rows hold each two of `items`. The diagonal is zero."""
-    held = incidence(rows, width)[:, items]
-    pairs: Floats = (held.T @ held).toarray()
-    np.fill_diagonal(pairs, 0)
+def pair_counts(
+    rows: Rows, width: int, first: Ints, second: Ints, weights: Floats | None = None
+) -> Floats:
+    """How many rows hold both `first[i]` and `second[j]`; zero where those are the same item."""
+    held = incidence(rows, width)
+    left, right = held[:, first], held[:, second]
+    if weights is not None:
+        right.data *= np.repeat(weights, np.diff(right.indptr))
+    pairs: Floats = (left.T @ right).toarray()
+    pairs[first[:, None] == second] = 0
     return pairs
 
 
