@@ -21,7 +21,9 @@ def run_cost(played: Played, attack: str | None) -> RunCost:
         by_role[role_of(name)].append(played.costs[name])
     parties = {role: _role_cost(members) for role, members in by_role.items()}
     honest = list(parties.values())
-    setup = sum(role.phases[SETUP].cpu_seconds for role in honest)
+    # A protocol that names no phases never leaves the first.
+    has_phases = any(len(role.phases) > 1 for role in honest)
+    setup = sum(role.phases[SETUP].cpu_seconds for role in honest if has_phases)
     if phases := played.costs.get(f"{ATTACKER}:{attack}"):
         parties[ATTACKER] = _role_cost([phases])
     return RunCost(

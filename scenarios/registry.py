@@ -85,6 +85,11 @@ def lookup(kind: str, word: str, built_in: Mapping[str, Any], key: str) -> tuple
     raise InputError(f"{key}: '{word}' is no {kind}. {hint} Your own needs --plugin FILE.py.")
 
 
+def protocol_names() -> list[str]:
+    _load_installed()
+    return list({**BUILT_IN, **_added.get("protocol", {})})
+
+
 def protocol_named(word: str) -> tuple[str, type[Protocol[Any]]]:
     name, found = lookup("protocol", word, BUILT_IN, "protocol")
     return name, getattr(import_module(found[0]), found[1]) if isinstance(found, tuple) else found

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ from scenarios.schema import Common, Expect, Settings
 from sim import Stream
 
 IN_MEMORY = "(data in memory)"
+
+_fields: Callable[[Any], tuple[msgspec.structs.FieldInfo, ...]] = cache(msgspec.structs.fields)
 
 
 @dataclass(frozen=True)
@@ -75,16 +78,25 @@ def plain(value: Any, files: Files, seen_from: Path | None = None) -> Any:
     if files.holds_in_memory(value):
         return IN_MEMORY
     if isinstance(value, msgspec.Struct):
-        names = dict(zip(value.__struct_fields__, value.__struct_encode_fields__, strict=True))
-        value = {key: getattr(value, field) for field, key in names.items()}
+        value = dict(_keys(value))
     if isinstance(value, Mapping):
         return {
             str(key): plain(part, files, seen_from)
             for key, part in value.items()
             if part is not None
         }
-    if isinstance(value, (list, tuple)):
-        return [plain(part, files, seen_from) for part in value]
+    if isinstance(value, (list, tuple, set, frozenset)):
+        parts = value if isinstance(value, (list, tuple)) else sorted(value, key=str)
+        return [plain(part, files, seen_from) for part in parts]
     if isinstance(value, (str, Path)):
         return files.path_from(seen_from, value) if seen_from else str(value)
     return value if isinstance(value, (int, float)) else str(value)
+
+
+def _keys(table: msgspec.Struct) -> Iterator[tuple[str, Any]]:
+    for field in _fields(type(table)):
+        value = getattr(table, field.name)
+        factory = field.default_factory
+        default = field.default if factory is msgspec.NODEFAULT else factory()
+        if not (table.__struct_config__.omit_defaults and value == default):
+            yield field.encode_name, value

@@ -49,7 +49,7 @@ class Network(Settings, frozen=True):
     link: list[LinkOverride] = []
 
 
-class Fault(Settings, frozen=True):
+class Fault(Settings, frozen=True, omit_defaults=True):
     kind: Literal["delay", "drop", "duplicate", "reorder", "corrupt", "partition", "crash"]
     link: Annotated[Ends | None, about("Two roles or parties. Without it, every link.")] = None
     message: Annotated[str | None, about("Only messages of this type.")] = None
@@ -73,7 +73,7 @@ class Fault(Settings, frozen=True):
         return bool(self.message or self.nth or self.probability < 1)
 
 
-class Attack(Settings, frozen=True, kw_only=True):
+class Attack(Settings, frozen=True, kw_only=True, omit_defaults=True):
     name: Annotated[str, about("What results and `expect` call it.")] = ""
     kind: Annotated[
         Literal["guess", "mitm", "distinguish", "script"],

@@ -39,7 +39,7 @@ class Trial:
         try:
             protocol = self.combination.instance(self.seed)
             stage = Stage(protocol, self.combination.common, self.seed, machine)
-            staged = {attack.name: self._staged(protocol, attack) for attack in attacks}
+            staged = {attack.name: self.staged(protocol, attack) for attack in attacks}
             # Listening changes nothing, so those who only guess all watch the undisturbed run.
             for attack in attacks:
                 if attack.kind == "guess" and staged[attack.name] is protocol:
@@ -83,7 +83,7 @@ class Trial:
         attacks = (None, *self.combination.common.attack)
         return [Traced(self._failed(attack, error), None) for attack in attacks]
 
-    def _staged(self, protocol: Protocol[Any], attack: Attack) -> Protocol[Any]:
+    def staged(self, protocol: Protocol[Any], attack: Attack) -> Protocol[Any]:
         return protocol.staged(attack, self._random("staging", attack))
 
     def _admit(self, stage: Stage, protocol: Protocol[Any], attack: Attack) -> Exception | None:

@@ -36,15 +36,15 @@ class Move(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
         onward = f"{self.to or self.receiver} as if from {self.posing_as or self.sender}"
         forged = f"a copy with {self.by} added to {place}" if self.field else f"0x{self.data}"
         return {
-            "hijack": f"run its own handshake with {self.sender} and with {self.receiver}",
-            "drop": f"drop {it}",
-            "replay": f"deliver {it} twice"
+            "hijack": f"runs its own handshake with {self.sender} and with {self.receiver}",
+            "drop": f"drops {it}",
+            "replay": f"delivers {it} twice"
             if self.earlier >= self.nth
-            else f"deliver frame {self.earlier} again in place of {it}",
-            "reflect": f"send {it} back to {self.sender}",
-            "redirect": f"take {it} and deliver it to {onward}",
-            "change": f"add {self.by} to {place} of {it}",
-            "tamper": f"shift a value in {it}",
-            "inject": f"inject {forged} ahead of {it}",
-            "reseal": f"open {it}, and seal it again for {onward}",
+            else f"delivers frame {self.earlier} again in place of {it}",
+            "reflect": f"sends {it} back to {self.sender}",
+            "redirect": f"takes {it} and delivers it to {onward}",
+            "change": f"adds {self.by} to {place} of {it}",
+            "tamper": f"shifts a value in {it}",
+            "inject": f"injects {forged} ahead of {it}",
+            "reseal": f"opens {it}, and seals it again for {onward}",
         }[self.do]

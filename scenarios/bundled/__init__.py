@@ -10,3 +10,8 @@ def paths() -> dict[str, Path]:
 
 def titles() -> dict[str, str]:
     return {name: tomllib.loads(path.read_text("utf-8"))["title"] for name, path in paths().items()}
+
+
+def plugin_of(name: str) -> Path:
+    """Where the example plug-in of that name is, if there is one."""
+    return Path(__file__).parents[1] / "examples" / f"{name.replace('-', '_')}.py"

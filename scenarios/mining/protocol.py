@@ -118,6 +118,7 @@ class Mining(Protocol[MiningSettings]):
         privacy = msgspec.structs.asdict(_vault(played).privacy)
         output: dict[str, Any] = dict(listings(answers[-1]))
         output["privacy"] = privacy | {"spurious_itemsets": answers[-1].spurious}
+        output["promised_k"] = _vault(played).promise
         if len(answers) > 1:
             output["queries"] = [
                 {"min_count": question.query.min_count, **listings(answer)}

@@ -1,0 +1,39 @@
+"""`veilsim demo`: which attack beats which protection."""
+
+from __future__ import annotations
+
+from msgspec.structs import replace
+
+from scenarios import bundled, sweep, terminal
+from scenarios.cli.options import print_json
+from scenarios.cli.process import progress_bar
+from scenarios.loading import load
+from scenarios.overview import FAILED_MEANS
+from scenarios.result import Result
+
+_SCENARIOS = ("demo-mining", "demo-recommendation")
+_LEGEND = (
+    "The number is the attacker's score: the share of secrets it named, or of messages it read.",
+    f"“detected”: an honest party stopped the run. {FAILED_MEANS}",
+    "Next: veilsim explain mitm-ecdh; veilsim claims; veilsim new mining",
+)
+
+
+def run_demo(as_json: bool, backend: str, jobs: int | None) -> bool:
+    console = terminal.new_console()
+    results: list[Result] = []
+    for name in _SCENARIOS:
+        scenario = load(bundled.paths()[name])
+        with progress_bar(scenario.title) as progress:
+            results.append(sweep.run(scenario, backend=backend, jobs=jobs, progress=progress))
+        if not as_json:
+            costs = ("undisturbed run", "bytes", "rounds")
+            for part in terminal.verdicts(replace(results[-1], data=[]), costs):
+                console.print(part)
+            console.print()
+    if as_json:
+        print_json(results)
+    else:
+        for line in _LEGEND:
+            console.print(terminal.text(line, "dim"))
+    return all(result.ok for result in results)

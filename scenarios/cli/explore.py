@@ -1,0 +1,63 @@
+"""`veilsim explore`: tell what the search found, and save it as scenarios."""
+
+from __future__ import annotations
+
+import shlex
+import tempfile
+from itertools import count
+from pathlib import Path
+
+import tomli_w
+from hypothesis.configuration import set_hypothesis_home_dir
+
+from scenarios.atomic import write_file
+from scenarios.cli.options import print_json
+from scenarios.cli.process import progress_bar
+from scenarios.scenario import Scenario
+from scenarios.search.explore import Finding, explore
+from scenarios.terminal import printable
+
+
+def run_exploration(
+    scenario: Scenario, examples: int | None, backend: str, out: Path | None, as_json: bool
+) -> bool:
+    """True if nothing broke."""
+    with tempfile.TemporaryDirectory() as scratch, progress_bar(scenario.title) as progress:
+        set_hypothesis_home_dir(scratch)
+        exploration = explore(scenario, examples, backend, progress)
+    findings = exploration.findings
+    files = [_save(finding, scenario, out) if out else None for finding in findings]
+    if as_json:
+        records = [
+            {"violations": finding.violations, "steps": finding.steps, "file": file}
+            for finding, file in zip(findings, files, strict=True)
+        ]
+        print_json({"examples": exploration.examples, "findings": records})
+        return not findings
+    plugins = [word for plugin in scenario.plugins for word in ("--plugin", plugin.filename)]
+    for finding, file in zip(findings, files, strict=True):
+        print(*map(printable, str(finding).split("\n")), sep="\n")
+        command = shlex.join(["veilsim", "run", str(file), *plugins])
+        print(printable(f"To see it again: {command}") + "\n" if file else "")
+    if findings:
+        print(f"Plans tried: {exploration.examples:,}.")
+    else:
+        print(f"No violation in {exploration.examples:,} plans. That is evidence, not proof.")
+    return not findings
+
+
+def _save(finding: Finding, scenario: Scenario, folder: Path) -> Path:
+    broken = finding.violations[0].property
+    document = scenario.document(finding.combination, seen_from=folder)
+    document["title"] = f"{scenario.title}: broken {broken}"
+    document["expect"] = [{"attack": document["attack"][0]["name"], "outcome": "succeeded"}]
+    comment = "".join(f"# {printable(line)}\n" for line in str(finding).split("\n"))
+    content = (comment + tomli_w.dumps(_without_blanks(document))).encode()
+    paths = (folder / f"{broken}-{number}.toml" for number in count(1))
+    path = next(path for path in paths if not path.exists() or path.read_bytes() == content)
+    write_file(path, content)
+    return path
+
+
+def _without_blanks(document: dict[str, object]) -> dict[str, object]:
+    return {key: value for key, value in document.items() if value not in ([], {})}

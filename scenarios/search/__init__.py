@@ -1,0 +1,1 @@
+"""Searching schedules, faults and attacker's moves for a run that breaks a property."""

@@ -1,0 +1,122 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from protocols import PeerError, limits
+from protocols.channel.noise import KK, NN, CipherState, Handshake, KeyPair
+from protocols.channel.recording import Recording
+from protocols.channel.session import PATTERNS, Channel
+
+KEYS = {name: KeyPair(name.encode() * 32) for name in "abe"}
+EPHEMERAL = {"a": b"1" * 32, "b": b"2" * 32}
+PROTECTED = ["ecdh-unauthenticated", "ecdh"]
+
+
+def channel(kind, record_bytes=65_518):
+    return Channel(kind, {name: key.public for name, key in KEYS.items()}, record_bytes)
+
+
+def connected(kind, record_bytes=65_518, caller_key="a"):
+    """Both ends, and the handshake's frames."""
+    shared = channel(kind, record_bytes)
+    a = shared.session("a", "b", True, KEYS[caller_key], EPHEMERAL["a"])
+    b = shared.session("b", "a", False, KEYS["b"], EPHEMERAL["b"])
+    frames = []
+    if greeting := a.greeting():
+        reply = b.receive(greeting).reply
+        a.receive(reply)
+        frames = [("a", "b", greeting), ("b", "a", reply)]
+    return a, b, frames
+
+
+@pytest.mark.parametrize("pattern", [NN, KK], ids=lambda pattern: pattern.name)
+def test_the_cacophony_vectors(public_data, pattern):
+    vectors = json.loads((public_data / "noise" / "cacophony.json").read_text())["vectors"]
+    name = f"Noise_{pattern.name}_25519_AESGCM_SHA256"
+    (vector,) = (vector for vector in vectors if vector["protocol_name"] == name)
+
+    def end(side):
+        def part(key):
+            return bytes.fromhex(vector.get(f"{side}_{key}", "01" * 32))
+
+        keys = KeyPair(part("ephemeral")), KeyPair(part("static")), part("remote_static")
+        return Handshake(pattern, side == "init", part("prologue"), *keys)
+
+    ends = end("init"), end("resp")
+    messages = [
+        [bytes.fromhex(m[k]) for k in ("payload", "ciphertext")] for m in vector["messages"]
+    ]
+    for turn, (payload, ciphertext) in enumerate(messages[:2]):
+        assert ends[turn].write(payload) == ciphertext
+        assert ends[1 - turn].read(ciphertext) == payload
+    assert ends[0].hash.hex() == ends[1].hash.hex() == vector["handshake_hash"]
+    ciphers = [[CipherState(key) for key in each.split()] for each in ends]
+    for turn, (payload, ciphertext) in enumerate(messages[2:]):
+        assert ciphers[turn % 2][0].encrypt(payload) == ciphertext
+        assert ciphers[1 - turn % 2][1].decrypt(ciphertext) == payload
+
+
+@pytest.mark.parametrize("kind", PATTERNS)
+@given(messages=st.lists(st.binary(max_size=40), max_size=4), size=st.integers(1, 20))
+def test_messages_come_out_whole(kind, messages, size):
+    a, b, _ = connected(kind, size)
+    handed = [b.receive(frame).message for message in messages for frame in a.send(message)]
+    assert [message for message in handed if message is not None] == messages
+
+
+def test_no_record_passes_the_limit_of_noise():
+    a, _, _ = connected("ecdh")
+    assert [len(frame) for frame in a.send(bytes(65_519))] == [65_535, 18]
+
+
+@pytest.mark.parametrize("kind", PROTECTED)
+def test_a_lost_last_record_is_noticed(kind):
+    a, b, _ = connected(kind, 4)
+    *kept, _ = a.send(b"0123456789")
+    assert [b.receive(frame).message for frame in kept] == [None, None]
+    with pytest.raises(PeerError):
+        b.receive(a.send(b"next")[0])
+
+
+@pytest.mark.parametrize("kind", PROTECTED)
+def test_a_record_works_once_and_one_way(kind):
+    a, b, _ = connected(kind)
+    (frame,) = a.send(b"once")
+    assert b.receive(frame).message == b"once"
+    for end in a, b:
+        with pytest.raises(PeerError):
+            end.receive(frame)
+
+
+def test_only_known_keys_stop_an_impostor():
+    a, b, _ = connected("ecdh-unauthenticated", caller_key="e")
+    assert a.fingerprint == b.fingerprint
+    with pytest.raises(PeerError, match="handshake"):
+        connected("ecdh", caller_key="e")
+
+
+@given(st.binary(max_size=80))
+def test_no_bytes_pass_for_an_authenticated_handshake(frame):
+    b = channel("ecdh").session("b", "a", False, KEYS["b"], EPHEMERAL["b"])
+    with pytest.raises(PeerError):
+        b.receive(frame)
+
+
+def test_an_oversized_message_is_refused_before_its_end(monkeypatch):
+    monkeypatch.setattr(limits, "MESSAGE_BYTES", 100)
+    a, b, _ = connected("ecdh", 10)
+    with pytest.raises(PeerError, match="longer than 100"):
+        for frame in a.send(bytes(1000))[:20]:
+            b.receive(frame)
+
+
+@pytest.mark.parametrize(("ephemeral_leaks", "opened"), [(False, None), (True, b"secret")])
+def test_a_recording_needs_more_than_the_static_keys(ephemeral_leaks, opened):
+    a, _, frames = connected("ecdh")
+    held = {"a": KEYS["a"], "b": KEYS["b"]}
+    held |= {"leak": KeyPair(EPHEMERAL["b"])} if ephemeral_leaks else {}
+    recording = Recording(channel("ecdh"), held, KEYS["e"])
+    frames.append(("a", "b", a.send(b"secret")[0]))
+    assert [recording.open(*frame) for frame in frames][-1] == opened

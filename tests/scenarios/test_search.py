@@ -1,0 +1,136 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import scenarios
+from parties.link import Abort, Link
+from protocols.channel import noise, session
+from protocols.mining.store import Store
+from scenarios import testing
+from scenarios.search.explore import explore
+from tests.scenarios.documents import mining, recommendation, run
+
+SMALL_RECORDS = {"network": {"record_bytes": 16}}
+TWO_QUERIES = [{"baskets": [["c", "e"], ["g"]]}]
+
+
+def found(document, examples=300):
+    """The properties that the search breaks, and in how many steps."""
+    (finding,) = explore(scenarios.from_dict(document), examples).findings
+    return {violation.property for violation in finding.violations}, len(finding.steps)
+
+
+@pytest.mark.parametrize("protocol", [mining, recommendation])
+def test_plain_loses_integrity_in_one_move(protocol):
+    assert found(protocol({"channel": "plain"})) == ({"integrity"}, 1)
+
+
+def test_unauthenticated_ecdh_loses_agreement():
+    assert found(mining({"channel": "ecdh-unauthenticated"})) == ({"agreement"}, 1)
+
+
+def test_a_leak_with_no_move_does_not_hide_the_next_violation():
+    scenario = scenarios.from_dict(mining({"channel": "plain"}, scheme="none"))
+    leak, forgery = explore(scenario, 100).findings
+    assert (leak.violations[0].property, leak.steps) == ("secrecy", [])
+    assert "integrity" in str(forgery)
+
+
+@pytest.mark.parametrize(
+    ("document", "examples"),
+    [(mining(SMALL_RECORDS, step=TWO_QUERIES), 300), (recommendation(), 50)],
+    ids=["mining", "clubrs"],
+)
+def test_ecdh_withstands_a_short_search(document, examples, backend):
+    exploration = explore(scenarios.from_dict(document), examples, backend)
+    assert (list(map(str, exploration.findings)), exploration.examples) == ([], examples)
+
+
+def test_it_catches_ecdh_running_unauthenticated(monkeypatch):
+    monkeypatch.setitem(session.PATTERNS, "ecdh", noise.NN)
+    assert "agreement" in found(mining())[0]
+
+
+def test_it_catches_a_counter_that_does_not_advance(monkeypatch):
+    monkeypatch.setattr(noise.CipherState, "_next_nonce", lambda self: bytes(12))
+    assert "delivery" in found(mining())[0]
+
+
+def test_it_catches_a_lost_last_record_going_unnoticed(monkeypatch):
+    honest = Link._next_frame
+
+    async def next_frame(link, wanted):
+        try:
+            return await honest(link, wanted)
+        except Abort:
+            if not (pending := bytes(link._session._pending)):
+                raise
+        # The bug: when the peer falls silent, what has come so far passes for the message.
+        link._session.protected, link._session._pending = False, bytearray()
+        return pending
+
+    monkeypatch.setattr(Link, "_next_frame", next_frame)
+    assert found(mining(SMALL_RECORDS)) == ({"delivery"}, 1)
+
+
+def test_it_catches_a_party_that_falls_over(monkeypatch):
+    monkeypatch.setattr(Store, "answer", lambda store, *_: store._uploads[0] and 1 / 0)
+    assert found(mining(), examples=5) == ({"termination"}, 0)
+
+
+def test_it_finds_lowes_attack():
+    (finding,) = explore(scenarios.load("needham-schroeder")).findings
+    assert {violation.property for violation in finding.violations} == {"secrecy", "agreement"}
+    moves = finding.combination.common.attack[0].moves
+    assert [move.do for move in moves] == ["reseal", "redirect", "reseal"]
+
+
+def test_lowes_fix_holds():
+    fixed = scenarios.load("needham-schroeder", set={"needham-schroeder.lowe_fix": True})
+    assert testing.check(fixed, examples=400).ok
+
+
+def test_check_tells_the_steps():
+    with pytest.raises(AssertionError, match=r"integrity(.|\n)*The attacker"):
+        testing.check(mining({"channel": "plain"}))
+
+
+@given(
+    baskets=testing.baskets(),
+    faults=testing.faults(mining()),
+    attacker=testing.attackers(mining(SMALL_RECORDS)),
+)
+def test_mining_over_ecdh_is_right_or_stops(backend, baskets, faults, attacker):
+    top = SMALL_RECORDS | {"fault": faults, "attack": [attacker]}
+    result = testing.check(mining(top, baskets=baskets), backend=backend)
+    assert result.runs[1].attack.outcome != "succeeded"
+
+
+@settings(max_examples=10)
+@given(ratings=testing.ratings(3, 2), faults=testing.faults(), data=st.data())
+def test_recommendation_over_ecdh_is_right_or_stops(backend, ratings, faults, data):
+    user, item, _ = data.draw(st.sampled_from(ratings))
+    query = [{"user": user, "items": [item]}]
+    result = testing.check(
+        recommendation({"fault": faults}, ratings=ratings, query=query), backend=backend
+    )
+    assert result.runs[0].correct or faults
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        mining({"channel": "plain"}, scheme="robfrugal", k=2, min_confidence=0.5, step=TWO_QUERIES),
+        recommendation({"channel": "plain"}),
+        recommendation({"channel": "plain"}, cipher="printed"),
+    ],
+    ids=["mining", "paillier", "printed"],
+)
+def test_no_message_makes_a_party_fall_over(document):
+    @settings(max_examples=60)
+    @given(testing.attackers(document))
+    def ends_in_order(attacker):
+        _, attacked = run(document | {"attack": [attacker]}).runs
+        assert attacked.status != "error", attacked.reason
+
+    ends_in_order()
