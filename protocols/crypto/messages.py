@@ -1,0 +1,100 @@
+"""What a `Calculator` and a `KeyHolder` say to each other, and what the holder notes."""
+
+from gmpy2 import mpz
+
+from protocols.crypto.dgk import DgkPrivateKey, DgkPublicKey
+from protocols.crypto.packing import Runs
+from protocols.crypto.paillier import PrivateKey
+from protocols.messages import Message
+
+Sum = tuple[tuple[int, int, int], ...]
+"""Products to add up, each as (sign, run, run)."""
+
+
+class KeyRequest(Message, frozen=True):
+    pass
+
+
+class PublicKeys(Message, frozen=True):
+    paillier: bytes
+    dgk: bytes
+
+
+class Masked(Message, frozen=True):
+    """Masked values, packed into Paillier ciphertexts."""
+
+    runs: Runs
+    data: bytes
+
+
+class Unpack(Masked, frozen=True):
+    """Asks for `Ciphertexts`, one for each slot."""
+
+
+class Reveal(Masked, frozen=True):
+    """Asks for `Plaintexts`."""
+
+
+class Multiply(Masked, frozen=True):
+    """Each run is one operand's batch. Asks for `Ciphertexts`, a batch for each sum."""
+
+    sums: tuple[Sum, ...]
+
+
+class Compare(Masked, frozen=True):
+    """The first run is to be compared, and the others gated by the outcome. Asks for `Digits`."""
+
+
+class Digits(Message, frozen=True):
+    """DGK ciphertexts of the masked values' digits."""
+
+    data: bytes
+
+
+class ZeroTest(Message, frozen=True):
+    """Blinded DGK terms. Asks for `Ciphertexts`: the holder's share of each outcome, then that
+    share times each gated run."""
+
+    data: bytes
+
+
+class Ciphertexts(Message, frozen=True):
+    data: bytes
+
+
+class Plaintexts(Message, frozen=True):
+    data: bytes
+
+
+class PrivateKeys(Message, frozen=True):
+    """A note of the holder's keys."""
+
+    paillier: list[mpz]
+    """p, q and h."""
+    dgk: list[mpz]
+    """p, q, v_p, v_q, g and h."""
+
+    def paillier_key(self) -> PrivateKey:
+        return PrivateKey(*self.paillier)
+
+    def dgk_key(self) -> DgkPrivateKey:
+        p, q, v_p, v_q, g, h = self.dgk
+        return DgkPrivateKey(DgkPublicKey(p * q, g, h), p, q, v_p, v_q)
+
+
+class Decrypted(Message, frozen=True):
+    """A note of all that the holder saw in one request, slot by slot."""
+
+    values: list[mpz]
+
+
+class ZeroTests(Message, frozen=True):
+    """A note, for each comparison, of whether a term was zero, and which (or −1)."""
+
+    found: list[int]
+    positions: list[int]
+
+
+REQUESTS: tuple[type[Message], ...] = (KeyRequest, Unpack, Reveal, Multiply, Compare, ZeroTest)
+MESSAGES: tuple[type[Message], ...] = (*REQUESTS, PublicKeys, Digits, Ciphertexts, Plaintexts)
+NOTES: tuple[type[Message], ...] = (PrivateKeys, Decrypted, ZeroTests)

@@ -1,0 +1,60 @@
+"""The operations that are counted, and the spreading of a batch of them over processes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+from protocols.bench import Bench
+
+T = TypeVar("T")
+
+KEY_GENERATION = "paillier key"
+ENCRYPTION = "paillier encryption"
+RERANDOMISATION = "paillier re-randomisation"
+DECRYPTION = "paillier decryption"
+HALF_DECRYPTION = "paillier half decryption"
+"""Modulo one prime, which is enough for a plaintext of under half the key's length."""
+ADDITION = "paillier addition"
+DOUBLING = "paillier doubling"
+"""Multiplying a plaintext by a number takes one for each of that number's bits."""
+VALIDATION = "paillier validation"
+DGK_KEY_GENERATION = "dgk key"
+DGK_ENCRYPTION = "dgk encryption"
+DGK_BLINDING = "dgk blinding"
+"""Forming, blinding and re-randomising one term of a comparison."""
+DGK_ZERO_TEST = "dgk zero test"
+
+_WEIGHTS = {
+    KEY_GENERATION: 150.0,
+    ENCRYPTION: 1.0,
+    RERANDOMISATION: 2.5,
+    DECRYPTION: 9.0,
+    HALF_DECRYPTION: 4.5,
+    ADDITION: 0.016,
+    DOUBLING: 0.016,
+    VALIDATION: 0.012,
+    DGK_KEY_GENERATION: 150.0,
+    DGK_ENCRYPTION: 0.1,
+    DGK_BLINDING: 0.4,
+    DGK_ZERO_TEST: 0.3,
+}
+_ENCRYPTION_SECONDS = 0.0003
+
+
+def work(operations: Mapping[str, int], key_bits: int) -> float:
+    """Roughly what these cost, in Paillier encryptions at 2048 bits."""
+    scale: float = (key_bits / 2048) ** 2
+    return scale * sum(_WEIGHTS[name] * count for name, count in operations.items())
+
+
+def run_batch(
+    function: Callable[[Any], T],
+    items: Sequence[Any],
+    operations: Mapping[str, int],
+    key_bits: int,
+    bench: Bench,
+) -> list[T]:
+    """Map `function` over `items`, which takes these operations in all."""
+    bench.operations.update({name: count for name, count in operations.items() if count})
+    return bench.map(function, items, work(operations, key_bits) * _ENCRYPTION_SECONDS)

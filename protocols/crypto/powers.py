@@ -1,0 +1,157 @@
+"""Powers of a fixed base from tables: Lim and Lee's comb.
+
+The tables are cached per process and grow with use. Their shape never changes a result.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+import gmpy2
+import numpy as np
+from gmpy2 import mpz
+
+from protocols.bench import charged_as_setup
+from protocols.crypto.integers import invert_all
+
+_MOST_ENTRIES = 2**17
+_FIRST_USES = 64
+_GROWTH = 4
+
+
+class Comb(NamedTuple):
+    """An exponent's bits, as a block of teeth × tables × passes.
+
+    Each pass squares once and multiplies by one entry of each table, chosen by `teeth` bits.
+    """
+
+    teeth: int
+    tables: int
+    passes: int
+
+    @property
+    def entries(self) -> int:
+        return self.tables << self.teeth
+
+    @property
+    def products(self) -> int:
+        return (self.tables + 1) * self.passes - 1
+
+
+def planned_uses(uses: int) -> int:
+    """The job that a table is built for, once it has been asked for this many powers."""
+    planned = _FIRST_USES
+    while planned < uses:
+        planned *= _GROWTH
+    return planned
+
+
+@cache
+def best_comb(bits: int, uses: int, entry_cost: int) -> Comb:
+    """The fewest products in all, where making an entry costs `entry_cost` of them."""
+    combs = (
+        Comb(teeth, -(-bits // (teeth * passes)), passes)
+        for teeth in range(4, 16)
+        for passes in range(1, 33)
+    )
+    return min(
+        (comb for comb in combs if comb.entries <= _MOST_ENTRIES),
+        key=lambda comb: entry_cost * comb.entries + uses * comb.products,
+    )
+
+
+class FixedBase:
+    """base^e mod modulus, for exponents of up to `bits` bits."""
+
+    entry_cost = 2
+
+    def __init__(self, base: mpz, modulus: mpz, bits: int) -> None:
+        self._base, self._modulus, self._bits = base, modulus, bits
+        self._uses = self._planned = 0
+        self._comb = Comb(0, 0, 0)
+        self._entries: list[mpz] = []
+
+    def prepare(self, uses: int) -> None:
+        """Build the tables that suit this many powers, unless larger ones are there."""
+        if uses <= self._planned:
+            return
+        with charged_as_setup():
+            self._planned = planned_uses(uses)
+            comb = best_comb(self._bits, self._planned, self.entry_cost)
+            if comb != self._comb:
+                self._keep(self._build(comb))
+                self._comb = comb
+
+    def powers(self, exponents: Sequence[int]) -> list[mpz]:
+        return [self._power(passes) for passes in self._look_ups(exponents)]
+
+    def _build(self, comb: Comb) -> list[mpz]:
+        modulus, stride = self._modulus, 1 << comb.passes
+        tables = [[mpz(1)] for _ in range(comb.tables)]
+        power = self._base
+        for _ in range(comb.teeth):
+            for table in tables:
+                table += [entry * power % modulus for entry in table]
+                power = gmpy2.powmod(power, stride, modulus)
+        return [entry for table in tables for entry in table]
+
+    def _keep(self, entries: list[mpz]) -> None:
+        self._entries = entries
+
+    def _look_ups(self, exponents: Sequence[int]) -> list[list[list[int]]]:
+        """For each exponent and each pass, the entries to multiply by."""
+        self._uses += len(exponents)
+        self.prepare(max(self._uses, 1))
+        teeth, tables, passes = self._comb
+        count = teeth * tables * passes
+        size = (count + 7) // 8
+        data = b"".join([exponent.to_bytes(size, "little") for exponent in exponents])
+        rows = np.frombuffer(data, np.uint8).reshape(-1, size)
+        bits = np.unpackbits(rows, axis=1, count=count, bitorder="little")
+        digits = (1 << np.arange(teeth)) @ bits.reshape(-1, teeth, tables * passes)
+        by_pass = digits.reshape(-1, tables, passes).transpose(0, 2, 1)[:, ::-1]
+        look_ups: list[list[list[int]]] = (by_pass + (np.arange(tables) << teeth)).tolist()
+        return look_ups
+
+    def _power(self, passes: list[list[int]]) -> mpz:
+        modulus, entries, power = self._modulus, self._entries, mpz(1)
+        for indices in passes:
+            power = power * power % modulus
+            for index in indices:
+                power = power * entries[index] % modulus
+        return power
+
+
+class SquareFixedBase(FixedBase):
+    """The same modulo n². An entry is held as a·(1 + b·n), with a and b below n: the a's are
+    half the size to multiply by, and the b's only add up."""
+
+    entry_cost = 10
+
+    def __init__(self, base: mpz, n: mpz, bits: int) -> None:
+        super().__init__(base, n * n, bits)
+        self._n = n
+        self._logarithms: list[mpz] = []
+
+    def _keep(self, entries: list[mpz]) -> None:
+        n = self._n
+        self._entries = [entry % n for entry in entries]
+        inverses = invert_all(self._entries, n)
+        self._logarithms = [
+            entry // n * inverse % n for entry, inverse in zip(entries, inverses, strict=True)
+        ]
+
+    def _power(self, passes: list[list[int]]) -> mpz:
+        n, logarithm, look_up = self._n, mpz(0), self._logarithms.__getitem__
+        for indices in passes:
+            logarithm = sum(map(look_up, indices), 2 * logarithm)
+        power = super()._power(passes)
+        return (power + power * logarithm % n * n) % self._modulus
+
+
+@lru_cache(maxsize=12)
+def fixed_base(kind: type[FixedBase], base: mpz, modulus: mpz, bits: int) -> FixedBase:
+    """A pair of Paillier and DGK keys takes five tables, so two pairs stay in memory."""
+    return kind(base, modulus, bits)

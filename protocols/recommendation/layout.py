@@ -1,0 +1,122 @@
+"""Where each value stands in an upload and in a query. It follows from the announcement.
+
+For an item, m is 1 if the user rated it, and r is the rating in steps, or 0.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property, lru_cache
+
+from gmpy2 import mpz
+
+from protocols.crypto.integers import STATISTICAL_BITS
+from protocols.crypto.packing import Packing
+from protocols.errors import PeerError
+from protocols.recommendation.messages import Announcement
+from protocols.recommendation.precision import Precision
+from protocols.recommendation.terms import Terms
+
+Pair = tuple[str, str]
+
+PAIR_POWERS = ((0, 0), (1, 1), (1, 0), (0, 1), (2, 0), (0, 2))
+"""For a pair (t, j), a user who rated both sends these powers of r_t and r_j, multiplied.
+Their sums over the users are n, P, X, Y, XX and YY."""
+
+
+def covered_items(listed: tuple[str, ...], ratings: Mapping[str, int]) -> tuple[str, ...]:
+    """Unrated items are covered too. Otherwise an upload would show what the user has rated."""
+    return listed
+
+
+class Layout:
+    def __init__(self, terms: Terms, clusters: Iterable[Sequence[str]]) -> None:
+        self.terms, self.offer = terms, frozenset(terms.offer)
+        self.clusters = tuple(tuple(c) for c in clusters if not self.offer.isdisjoint(c))
+        self.items = tuple(item for cluster in self.clusters for item in cluster)
+        """The listed items: those on offer, and their cluster mates."""
+        self.position = {item: index for index, item in enumerate(self.items)}
+        self._home = {item: number for number, c in enumerate(self.clusters) for item in c}
+        self.precision = Precision.choose(terms.scale, terms.gamma)
+        self.top = terms.scale.top
+        self.mask_bits = (self.top << self.precision.rating_places).bit_length() + STATISTICAL_BITS
+        """Of the mask under which a user gets a prediction."""
+        self.answer_bytes = self.mask_bits // 8 + 1
+
+    @staticmethod
+    @lru_cache(maxsize=4)
+    def of(announcement: Announcement) -> Layout:
+        terms = announcement.terms
+        if terms.users < 0 or not 0 <= terms.gamma < 1:
+            raise PeerError("the announced terms are impossible")
+        layout = Layout(terms, announcement.clusters)
+        if len(layout.position) != len(layout.items) or not layout.offer <= layout.position.keys():
+            raise PeerError("the announced clusters overlap, or miss an item on offer")
+        return layout
+
+    def mates(self, item: str) -> list[str]:
+        return [mate for mate in self.clusters[self._home[item]] if mate != item]
+
+    def pair(self, item: str, mate: str) -> Pair:
+        return (item, mate) if self.position[item] < self.position[mate] else (mate, item)
+
+    def pairs_of(self, items: Iterable[str]) -> list[Pair]:
+        """Each item with each of its mates. Similarity is symmetric, so no pair stands twice."""
+        return list(dict.fromkeys(self.pair(t, j) for t in items for j in self.mates(t)))
+
+    def count_pairs(self, items: Iterable[str]) -> int:
+        """`len(pairs_of(items))`, without listing them."""
+        chosen = set(items)
+        sizes = [(len(c), len(chosen.intersection(c))) for c in self.clusters]
+        return sum(k * (size - k) + k * (k - 1) // 2 for size, k in sizes)
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        return self.pairs_of(self.terms.offer)
+
+    @cached_property
+    def columns(self) -> list[tuple[int, int]]:
+        """An upload's values, as (highest sum, how many): r and m by item, then the pairs'."""
+        users, items, pairs = self.terms.users, len(self.items), self.count_pairs(self.offer)
+        by_pair = [(users * self.top ** sum(powers), pairs) for powers in PAIR_POWERS]
+        return [(users * self.top, items), (users, items), *by_pair]
+
+    @cached_property
+    def packing(self) -> Packing:
+        return Packing.with_room(self.columns, self.terms.key_bits)
+
+    def upload_plaintexts(self, ratings: Mapping[str, int]) -> list[mpz]:
+        values = _marks(self.items, ratings)
+        both = [(ratings.get(t), ratings.get(j)) for t, j in self.pairs]
+        for a, b in PAIR_POWERS:
+            values += [0 if x is None or y is None else x**a * y**b for x, y in both]
+        return self.packing.pack(values)
+
+    def ratings_in_upload(self, plaintexts: Sequence[mpz]) -> dict[str, int]:
+        return _ratings(self.items, self.packing.unpack(plaintexts))
+
+    def check_query(self, items: Sequence[str]) -> None:
+        if not self.offer.issuperset(items) or len(set(items)) != len(items):
+            raise PeerError("a query names an item twice, or one that is not on offer")
+
+    def context(self, items: Iterable[str]) -> list[str]:
+        """The items of these items' clusters, whose ratings a query carries."""
+        homes = sorted({self._home[item] for item in items})
+        return [item for home in homes for item in self.clusters[home]]
+
+    def query_plaintexts(
+        self, items: Sequence[str], ratings: Mapping[str, int], masks: Sequence[int]
+    ) -> list[int]:
+        """One for each ciphertext: r and then m over the context, then the masks."""
+        return [*_marks(self.context(items), ratings), *masks]
+
+    def ratings_in_query(self, items: Sequence[str], plaintexts: Sequence[mpz]) -> dict[str, int]:
+        return _ratings(self.context(items), plaintexts)
+
+
+def _marks(items: Sequence[str], ratings: Mapping[str, int]) -> list[int]:
+    return [ratings.get(item, 0) for item in items] + [int(item in ratings) for item in items]
+
+
+def _ratings(items: Sequence[str], marks: Sequence[int]) -> dict[str, int]:
+    return {item: int(marks[at]) for at, item in enumerate(items) if marks[len(items) + at]}

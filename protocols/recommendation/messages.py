@@ -1,0 +1,83 @@
+"""What users and the service provider say to each other, and what a user notes."""
+
+from typing import Annotated, Literal
+
+import msgspec
+
+from protocols.crypto import messages as crypto
+from protocols.messages import Message
+from protocols.recommendation.terms import Terms
+
+Version = Annotated[int, msgspec.Meta(ge=1)]
+Stage = Literal["unpack", "similarity", "means", "query"]
+
+
+class Join(Message, frozen=True):
+    """Asks for the `Announcement`."""
+
+
+class Announcement(Message, frozen=True):
+    """All that is needed to lay out an upload or a query: see `Layout`."""
+
+    terms: Terms
+    clusters: tuple[tuple[str, ...], ...]
+    """Those that hold an item on offer."""
+    key: bytes
+    """The Paillier key, for `PublicKey.from_bytes`. Empty under the other ciphers."""
+
+
+class Upload(Message, frozen=True):
+    """Replaces the user's last upload."""
+
+    version: Version
+    items: tuple[str, ...]
+    """Those that it covers: all that were announced, rated or not."""
+    data: bytes
+
+
+class Stored(Message, frozen=True):
+    version: Version
+    """Of the user's upload that now counts."""
+
+
+class Query(Message, frozen=True):
+    items: tuple[str, ...]
+    data: bytes
+    """The user's ratings within these items' clusters, and a mask for each prediction."""
+
+
+class Answer(Message, frozen=True):
+    data: bytes
+    """A prediction for each item."""
+    covers: dict[str, Version]
+    """The version of each user's upload on which they rest."""
+
+
+class Phase(Message, frozen=True):
+    """Tells the privacy service provider what to charge the next requests to. It has no reply,
+    and shows nothing that their shapes do not."""
+
+    name: Stage
+
+
+class OwnRatings(Message, frozen=True):
+    """A user's note of what it has rated, in steps."""
+
+    version: int
+    ratings: dict[str, int]
+
+
+class OwnPredictions(Message, frozen=True):
+    """A user's note of an answer, on the scale, before a top-N is cut from it."""
+
+    turn: int
+    items: tuple[str, ...]
+    ratings: tuple[float, ...]
+    covers: dict[str, int]
+
+
+MESSAGES: tuple[type[Message], ...] = (
+    *(Join, Announcement, Upload, Stored, Query, Answer, Phase),
+    *crypto.MESSAGES,
+)
+NOTES: tuple[type[Message], ...] = (OwnRatings, OwnPredictions, *crypto.NOTES)
