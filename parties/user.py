@@ -79,7 +79,7 @@ class _Visit:
 
     async def ask_similar(self, ask: AskSimilar) -> Predicted:
         """It asks about every mate, since leaving out the rated ones would show which they are."""
-        found = await self.ask(Ask(ask.turn, self._client.mates(ask.like)))
+        found = await self.ask(Ask(ask.turn, tuple(self._client.layout.mates(ask.like))))
         unrated = {
             item: rating
             for item, rating in zip(found.items, found.ratings, strict=True)

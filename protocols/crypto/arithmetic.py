@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from gmpy2 import mpz
 
 from protocols.crypto.encrypted import Bounds, Encrypted, Products
-from protocols.messages import Steps
+from protocols.messages import Message, Steps, T
 
 
 class Arithmetic(ABC):
@@ -101,3 +101,14 @@ class Arithmetic(ABC):
             root = 2 * root + bit
             remainder = remainder.within(0, (2 * root.high + 1) * y.high)
         return root
+
+
+def drive(steps: Steps[T], respond: Callable[[Message], Message]) -> T:
+    """Run steps to their end, with no network between the two parties."""
+    try:
+        request = next(steps)
+        while True:
+            request = steps.send(respond(request))
+    except StopIteration as end:
+        result: T = end.value
+        return result

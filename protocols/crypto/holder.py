@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TypeVar
 
 from gmpy2 import mpz
 
 from protocols import limits
 from protocols.bench import Bench
 from protocols.crypto import comparison, integers, operations
+from protocols.crypto.arithmetic import drive
 from protocols.crypto.dgk import WIDEST, DgkPrivateKey
 from protocols.crypto.messages import (
     Ciphertexts,
@@ -32,9 +32,7 @@ from protocols.crypto.operations import run_batch
 from protocols.crypto.packing import Packing, slot_width
 from protocols.crypto.paillier import PrivateKey
 from protocols.errors import PeerError
-from protocols.messages import Message, Steps, expect
-
-T = TypeVar("T")
+from protocols.messages import Message, Steps, T, expect
 
 MOST_TERMS = 256
 """Products in the sums of one request."""
@@ -78,12 +76,7 @@ class KeyHolder:
 
     def answer(self, steps: Steps[T]) -> T:
         """Run a calculator's steps against this holder directly, with no network between."""
-        try:
-            request = next(steps)
-            while True:
-                request = steps.send(self.respond(request))
-        except StopIteration as end:
-            return end.value  # type: ignore[no-any-return]
+        return drive(steps, self.respond)
 
     def _multiply(self, request: Multiply) -> Ciphertexts:
         columns = self._open_columns(request)

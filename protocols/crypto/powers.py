@@ -40,11 +40,11 @@ class Comb(NamedTuple):
         return (self.tables + 1) * self.passes - 1
 
 
-def planned_uses(uses: int) -> int:
-    """The job that a table is built for, once it has been asked for this many powers."""
-    planned = _FIRST_USES
-    while planned < uses:
-        planned *= _GROWTH
+def stages(uses: int) -> list[int]:
+    """The jobs that a table is built for, one after another, on the way to this many powers."""
+    planned = [_FIRST_USES]
+    while planned[-1] < uses:
+        planned.append(planned[-1] * _GROWTH)
     return planned
 
 
@@ -69,7 +69,7 @@ class FixedBase:
 
     def __init__(self, base: mpz, modulus: mpz, bits: int) -> None:
         self._base, self._modulus, self._bits = base, modulus, bits
-        self._uses = self._planned = 0
+        self.uses = self._planned = 0
         self._comb = Comb(0, 0, 0)
         self._entries: list[mpz] = []
 
@@ -78,7 +78,7 @@ class FixedBase:
         if uses <= self._planned:
             return
         with charged_as_setup():
-            self._planned = planned_uses(uses)
+            self._planned = stages(uses)[-1]
             comb = best_comb(self._bits, self._planned, self.entry_cost)
             if comb != self._comb:
                 self._keep(self._build(comb))
@@ -102,8 +102,8 @@ class FixedBase:
 
     def _look_ups(self, exponents: Sequence[int]) -> list[list[list[int]]]:
         """For each exponent and each pass, the entries to multiply by."""
-        self._uses += len(exponents)
-        self.prepare(max(self._uses, 1))
+        self.uses += len(exponents)
+        self.prepare(max(self.uses, 1))
         teeth, tables, passes = self._comb
         count = teeth * tables * passes
         size = (count + 7) // 8

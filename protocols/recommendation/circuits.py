@@ -68,21 +68,26 @@ def means(calculator: Arithmetic, layout: Layout, sums: ItemSums) -> Steps[Encry
     return mean.within(0, layout.top << places)
 
 
-def predictions(
+def masked_predictions(
     calculator: Arithmetic,
     layout: Layout,
-    target_mean: Encrypted,
     mates: Sequence[int],
     *,
+    target_mean: Encrypted,
+    mask: Encrypted,
     weight: Encrypted,
     mean: Encrypted,
     rating: Encrypted,
     rated: Encrypted,
-) -> Steps[Encrypted]:
-    """In steps, to g binary places. The last four hold each target's `mates` one after another."""
+) -> Steps[list[int]]:
+    """Each target's prediction, in steps to g binary places, plus the user's mask for it.
+
+    The last four batches run over the targets' mates, and `mates` says how many each has.
+    """
     unit = 1 << layout.precision.rating_places
     top = layout.top * unit
     weight = yield from calculator.multiply(weight, rated)
     pull = yield from calculator.multiply(weight, rating * unit - mean)
     shift = yield from calculator.divide(pull.sums(mates), weight.sums(mates), ratio=(-top, top))
-    return (yield from calculator.clip(target_mean + shift, 0, top))
+    prediction = yield from calculator.clip(target_mean + shift, 0, top)
+    return (yield from calculator.reveal(prediction + mask))

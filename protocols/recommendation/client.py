@@ -46,10 +46,6 @@ class Client(ABC):
             raise PeerError("a prediction is off the scale")
         return ratings
 
-    def mates(self, item: str) -> tuple[str, ...]:
-        """An item that is alone in its cluster need not have been announced."""
-        return tuple(self.layout.mates(item)) if item in self.layout.position else ()
-
     def _check(self, ratings: Mapping[str, int]) -> None:
         if not all(0 <= steps <= self.layout.top for steps in ratings.values()):
             raise PeerError("the announced scale does not hold this user's ratings")

@@ -54,8 +54,13 @@ class Layout:
             raise PeerError("the announced clusters overlap, or miss an item on offer")
         return layout
 
+    def cluster_of(self, item: str) -> tuple[str, ...]:
+        return self.clusters[self._home[item]]
+
     def mates(self, item: str) -> list[str]:
-        return [mate for mate in self.clusters[self._home[item]] if mate != item]
+        """An item that is alone in its cluster need not be listed."""
+        cluster = self.cluster_of(item) if item in self._home else ()
+        return [mate for mate in cluster if mate != item]
 
     def pair(self, item: str, mate: str) -> Pair:
         return (item, mate) if self.position[item] < self.position[mate] else (mate, item)

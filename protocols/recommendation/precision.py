@@ -31,7 +31,7 @@ class Precision:
         """
         step = as_typed(scale.step)
         span = scale.top * step
-        tolerance = TOLERANCE * min(1, span / 4)
+        tolerance = TOLERANCE * min(Fraction(1), span / 4)
         weight = max(as_typed(gamma), SMALLEST_WEIGHT)
         return cls(
             weight_places=_places((span / (tolerance * 3 / 5) + 1) / (2 * weight)),

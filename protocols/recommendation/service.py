@@ -21,6 +21,9 @@ from protocols.recommendation.messages import Announcement, Answer, Query, Stage
 PAIRS_AT_ONCE = 1024
 """Similarities worked out side by side. It bounds the messages' size."""
 
+REPLACEMENT_ADDITIONS = 5
+"""For each ciphertext of an update: three to negate the old one, and two to add both."""
+
 
 class Service(ABC):
     def __init__(self, layout: Layout, key: bytes) -> None:
@@ -85,7 +88,7 @@ class EncryptedService(Service):
         if old := self._uploads.get(user):
             self._packed = key.add(self._packed, key.scale(old, -1))
         self._packed = key.add(self._packed, upload)
-        self._bench.operations[ADDITION] += len(upload) * (5 if old else 1)
+        self._bench.operations[ADDITION] += len(upload) * (REPLACEMENT_ADDITIONS if old else 1)
         self._uploads[user] = upload
         self._sums, self._weights, self._means = [], {}, {}
 
@@ -106,26 +109,26 @@ class EncryptedService(Service):
         yield from self._find_weights([p for p in layout.pairs_of(items) if p not in self._weights])
         yield from self._find_means([item for item in context if item not in self._means])
 
-        self._begin("query")
         position = {item: index for index, item in enumerate(context)}
         mean = Encrypted.join([self._means[item] for item in context])
         masked: list[int] = []
         for batch in query_batches(layout, items):
+            self._begin("query")
             targets = items[batch]
             pairs = [(target, mate) for target in targets for mate in layout.mates(target)]
             mates = [position[mate] for _, mate in pairs]
             weights = [self._weights[layout.pair(*pair)] for pair in pairs]
-            predictions = yield from circuits.predictions(
+            masked += yield from circuits.masked_predictions(
                 calculator,
                 layout,
-                mean.take(position[target] for target in targets),
                 [len(layout.mates(target)) for target in targets],
+                target_mean=mean.take(position[target] for target in targets),
+                mask=masks[batch],
                 weight=Encrypted.join(weights) if weights else rated[:0],
                 mean=mean.take(mates),
                 rating=ratings.take(mates),
                 rated=rated.take(mates),
             )
-            masked += yield from calculator.reveal(predictions + masks[batch])
         return self._answer(integers.write(masked, layout.answer_bytes))
 
     def _find_weights(self, missing: Sequence[Pair]) -> Steps[None]:
