@@ -11,10 +11,10 @@ from protocols.mining.baskets import Baskets, Rows
 from scenarios.data import lists, names
 from scenarios.data.basket_layouts import has_header, label_columns, layout_of
 from scenarios.data.framing import check_width, framed
-from scenarios.data.ids import counts_up, filled_column, ids_of, in_order, restored, serial_prefix
+from scenarios.data.ids import counts_up, filled_column, in_order, restored, serial_prefix
 from scenarios.data.onehot import flagged
 from scenarios.data.sources import BasketsSource
-from scenarios.data.table import Codes, Table, number, shown
+from scenarios.data.table import Coder, Codes, Table, number, shown
 
 Found = tuple[Rows, Sequence[str]]
 """Each basket's cells as they stand, and the texts that they index."""
@@ -152,9 +152,11 @@ def _basket_numbers(table: Table, keys: list[int]) -> NDArray[np.int64]:
     """Each row's basket, numbered in the order of first appearance."""
     basket = np.zeros(len(table), np.int64)
     for column in keys:
-        labels, index = ids_of(table, filled_column(table, column, "basket"))
+        codes = filled_column(table, column, "basket")
+        labels = np.zeros(len(table.texts), np.int64)
+        labels[table.present(codes)] = Coder()(restored(table, table.distinct(codes)))
         _, first, basket = np.unique(
-            basket * len(labels) + index, return_index=True, return_inverse=True
+            basket * len(labels) + labels[codes], return_index=True, return_inverse=True
         )
     return np.argsort(np.argsort(first))[basket]
 

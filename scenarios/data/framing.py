@@ -164,7 +164,8 @@ def _copies(table: Table, row: int) -> Mask:
     same = table.widths == table.widths[row]
     for column, code in enumerate(table.codes(row)):
         if same.sum() > 1:
-            same &= table.column(column) == code
+            cells = table.column(column) * same
+            same &= table.where(cells, table.texts[code].__eq__) if code else cells == 0
     return np.asarray(same)
 
 

@@ -157,7 +157,8 @@ def _coded(column: Any, coder: Coder) -> Codes:
         # As Python floats, narrow ones would show digits that nobody typed.
         narrow = array.dtype.kind == "f" and array.itemsize < 8
         values = (distinct.astype(str).astype(float) if narrow else distinct).tolist()
-        return coder(map(_text, values))[places]
+        mostly_distinct = len(values) > max(2**16, len(array) / 2)
+        return (coder.unshared if mostly_distinct else coder)(map(_text, values))[places]
     method = next(filter(None, (getattr(column, m, None) for m in ("to_pylist", "to_list"))), None)
     return coder(map(_text, method() if method else column))
 

@@ -15,7 +15,9 @@ _NEWLINE, _SPACE = b"\n "
 class ShortCells:
     """A cell of up to eight bytes is one 64-bit word, and a cache maps words to codes."""
 
-    def __init__(self, coder: Coder, separator: str) -> None:
+    def __init__(self, coder: Coder, separator: str, key_columns: int | None) -> None:
+        """Past the first `key_columns`, some cells may be long: those are mostly times."""
+        self._key_columns = key_columns
         self._coder = coder
         self._separator = separator
         # An unused slot says that the empty cell has code 0, which is true.
@@ -35,14 +37,28 @@ class ShortCells:
         starts = np.concatenate([[0], ends[:-1] + 1])
         sizes, marks = ends - starts, chars[ends]
         line_ends = np.flatnonzero(marks == _NEWLINE) + 1
-        if sizes.max() > 8 or (spaced and (marks == _SPACE).sum() + len(line_ends) < len(ends)):
+        if spaced:
+            if (marks == _SPACE).sum() + len(line_ends) < len(ends):
+                return None
+            line_ends -= np.searchsorted(np.flatnonzero(sizes == 0), line_ends)
+            starts, sizes = starts[sizes > 0], sizes[sizes > 0]
+        offsets = np.concatenate([[0], line_ends])
+        long = np.flatnonzero(sizes > 8)
+        if len(long) and not self._are_extras(long, offsets):
             return None
+        spans = map(slice, starts[long].tolist(), (starts[long] + sizes[long]).tolist())
+        sizes[long] = 0
         # A word starts at every byte of this view.
         words = np.ndarray(len(lines), "<u8", padded, strides=(1,))[starts] & _MASKS[sizes]
-        if spaced:
-            line_ends -= np.searchsorted(np.flatnonzero(words == 0), line_ends)
-            words = words[words != 0]
-        return Rows(np.concatenate([[0], line_ends]), self._coded(words))
+        codes = self._coded(words)
+        codes[long] = self._coder.unshared(map(lines.__getitem__, spans))
+        return Rows(offsets, codes)
+
+    def _are_extras(self, cells: NDArray[np.int64], offsets: NDArray[np.int64]) -> bool:
+        if self._key_columns is None or len(cells) > 2 * len(offsets):
+            return False
+        columns = cells - offsets[np.searchsorted(offsets, cells, side="right") - 1]
+        return bool(columns.min() >= self._key_columns)
 
     def _coded(self, words: NDArray[np.uint64]) -> NDArray[np.int32]:
         slots = (words * _FIBONACCI >> np.uint64(64 - _SLOT_BITS)).view(np.int64)

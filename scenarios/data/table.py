@@ -49,19 +49,30 @@ class Coder:
 
     def __init__(self) -> None:
         self._codes: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
+        self._unshared: list[str] = []
 
     def __call__(self, texts: Iterable[str]) -> Codes:
         return np.fromiter(map(self._codes.__getitem__, texts), np.int32)
+
+    def unshared(self, texts: Iterable[str]) -> Codes:
+        """A new code for each text: millions of timestamps would slow every look-up down."""
+        trimmed = list(map(str.strip, texts))
+        filled = np.fromiter(map(bool, trimmed), bool, len(trimmed))
+        # Until the number of shared texts is known, these count down from -1.
+        codes = -(len(self._unshared) + np.cumsum(filled)) * filled
+        self._unshared += filter(None, trimmed)
+        return np.asarray(codes, np.int32)
 
     def finish(self, codes: Codes) -> tuple[list[str], Codes]:
         """The texts without the spaces around them, and the codes to match."""
         texts = list(self._codes)
         trimmed = list(map(str.strip, texts))
-        if trimmed == texts:
+        if trimmed == texts and not self._unshared:
             return texts, codes
         again = Coder()
-        codes = again(trimmed)[codes]
-        return list(again._codes), codes
+        shared = again(trimmed)
+        after = len(again._codes) + np.arange(len(self._unshared), dtype=np.int32)
+        return [*again._codes, *self._unshared], np.concatenate([shared, after[::-1]])[codes]
 
 
 @dataclass(frozen=True, eq=False)

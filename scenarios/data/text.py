@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from protocols.mining.baskets import Rows
 from scenarios.data.separators import NAMES, find_separator
 from scenarios.data.short_cells import ShortCells
-from scenarios.data.sources import Source
+from scenarios.data.sources import RatingsSource, Source
 from scenarios.data.table import Coder, Table, shown
 from scenarios.errors import InputError
 
@@ -62,13 +62,14 @@ def _split(text: str, name: str, spec: Source) -> Table:
         raise InputError(f"{name}: separator cannot hold a quote or a line end.")
 
     coder = Coder()
+    key_columns = 3 if isinstance(spec, RatingsSource) else None
     # Only the lines up to the last quote need the slower parser.
     quoted_end = text.find("\n", text.rfind('"')) + 1 or len(text) if '"' in text else 0
     plain_line = skipped + 1 + text.count("\n", 0, quoted_end)
     blocks = [
         (Rows.from_lists([]), np.zeros(0, np.int64)),
         *_quoted(text[:quoted_end], separator, coder, skipped + 1, name),
-        *_plain(text, quoted_end, separator, coder, plain_line),
+        *_plain(text, quoted_end, separator, coder, plain_line, key_columns),
     ]
     cells = Rows.joined([rows for rows, _ in blocks])
     lines = np.concatenate([lines for _, lines in blocks])
@@ -111,10 +112,12 @@ def _chunks(text: str, start: int) -> Iterator[str]:
         start = end
 
 
-def _plain(text: str, start: int, separator: str, coder: Coder, line: int) -> Iterator[Block]:
+def _plain(
+    text: str, start: int, separator: str, coder: Coder, line: int, key_columns: int | None
+) -> Iterator[Block]:
     """One split for many lines: each line end becomes a cell of its own, and is then cut out."""
     line_end = coder([_LINE_END])[0]
-    short = ShortCells(coder, separator) if len(text) > _CHUNK else None
+    short = ShortCells(coder, separator, key_columns) if len(text) > _CHUNK else None
     for chunk in _chunks(text, start):
         if short is None or (rows := short.split(chunk)) is None:
             marked = chunk.replace("\n", separator + _LINE_END + separator)

@@ -144,3 +144,11 @@ def test_catalogues_come_from_any_container(catalogue, data):
 def test_other_objects_are_refused(baskets, data, message):
     with pytest.raises(InputError, match=message):
         baskets(data)
+
+
+def test_a_large_frame_keeps_each_id_and_gap(baskets):
+    items = np.arange(70_000.0)
+    items[5] = np.nan
+    loaded = baskets(pd.DataFrame({"order": np.arange(70_000) // 2, "item": items}))
+    assert loaded.data.to_names()[1:4] == [["2", "3"], ["4"], ["6", "7"]]
+    assert loaded.summary.startswith("35,000 baskets, 69,999 items")

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from scenarios.errors import InputError
@@ -173,3 +174,13 @@ def test_columns_can_be_named_or_counted(ratings):
     content = "liked,what,price,who\n4,x,3,a\n"
     assert triples(ratings(content, user="WHO", item=2, rating="liked")) == [("a", "x", 4)]
     assert triples(ratings("4,x,a\n", user=3, item=2, rating=1)) == [("a", "x", 4)]
+
+
+@pytest.mark.parametrize("separator", [",", " "])
+def test_large_files_joined_end_to_end_keep_the_latest_ratings(ratings, separator):
+    random = np.random.default_rng(1)
+    columns = [*random.integers(1, [[90], [90], [6]], (3, 9000)), 10**9 + random.permutation(9000)]
+    rows, header = np.transpose(columns).tolist(), (*HEADER, "timestamp")
+    latest = {(str(u), str(i)): rating for u, i, rating, _ in sorted(rows, key=lambda r: r[3])}
+    loaded = ratings(text([header, *rows[:7000], header, *rows[7000:]], separator))
+    assert triples(loaded) == sorted((*pair, rating) for pair, rating in latest.items())
