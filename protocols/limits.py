@@ -15,6 +15,9 @@ RULES = 5_000_000
 FAKE_ITEMS = 50_000_000
 """Item occurrences in the fake baskets of one batch."""
 
+ITEM_IDS = 2**24
+"""Different items in the baskets. It also keeps an array indexed by a forged id small."""
+
 CATALOGUE_ITEMS = 25_000
 """Items that are clustered."""
 

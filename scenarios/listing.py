@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 Record = dict[str, Any]
@@ -11,12 +10,12 @@ Record = dict[str, Any]
 _BLOCK = 50_000
 
 
-@dataclass(frozen=True, eq=False)
 class Listing(Sequence[Record]):
     """A read-only list of records. `records(start, stop)` makes some of them, and must pickle."""
 
-    size: int
-    records: Callable[[int, int], list[Record]]
+    def __init__(self, size: int, records: Callable[[int, int], list[Record]]) -> None:
+        self.size = size
+        self.records = records
 
     def __len__(self) -> int:
         return self.size

@@ -7,6 +7,8 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
+import msgspec
+
 from protocols.errors import Refused
 from protocols.inference.fields import add_one
 from scenarios import schema
@@ -129,6 +131,9 @@ class Protocol(ABC, Generic[S]):
     def neighbours(self) -> tuple[Self, Self]:
         """Two inputs that differ in one party's secret, for `distinguish`."""
         raise Refused("this protocol declares no neighbouring inputs to distinguish")
+
+    def with_settings(self, **changes: Any) -> Self:
+        return type(self)(msgspec.structs.replace(self.settings, **changes), self.data, self.random)
 
     def staged(self, attack: schema.Attack, random: Randomness) -> Self:
         """Another instance, if the attack changes the input, as planting data does."""

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
 import msgspec
 import numpy as np
 from gmpy2 import mpz
 
+from scenarios.listing import Listing
 from scenarios.properties import Violation
 from scenarios.schema import FORMAT, Outcome, Status
 from sim import Cost
@@ -17,7 +17,7 @@ ANY: Any = object()
 COSTS = ("messages", "bytes", "rounds", "network_seconds", "cpu_seconds", "setup_seconds")
 
 
-class _Record(msgspec.Struct, kw_only=False):
+class _Record(msgspec.Struct):
     def __getitem__(self, key: str) -> Any:
         """Fields read the same way here as in the JSON."""
         return getattr(self, key)
@@ -197,8 +197,10 @@ def _row(run: Run) -> dict[str, Any]:
 def _to_builtin(value: Any) -> Any:
     if isinstance(value, (np.generic, np.ndarray)):
         return value.tolist()
-    if isinstance(value, Sequence):
-        return list(value)
+    if isinstance(value, Listing):
+        # Block by block, so that a million records are never objects all at once.
+        blocks = (memoryview(encode_json(block))[1:-1] for block in value.blocks())
+        return msgspec.Raw(b"[%b]" % b",".join(blocks))
     return int(value) if isinstance(value, mpz) else str(value)
 
 

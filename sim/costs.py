@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from time import perf_counter, process_time
 
 import msgspec
 
 SETUP = "set-up"
+_SHORT_STEP = 1e-4
 
 
 class Cost(msgspec.Struct):
@@ -51,3 +53,24 @@ class Meter:
         self.cost.cpu_seconds += max(seconds - of_which_setup, 0.0)
         if of_which_setup:
             self.phases[SETUP].cpu_seconds += of_which_setup
+
+
+class Stopwatch:
+    """Shares this process's CPU time out among the actors, as each runs in its turn."""
+
+    def __init__(self, setup_clock: Callable[[], float]) -> None:
+        self._setup_clock = setup_clock
+        self._wall, self._cpu, self._setup = perf_counter(), process_time(), setup_clock()
+
+    def charge(self, meter: Meter) -> None:
+        """Charge the time since the last call."""
+        now = perf_counter()
+        elapsed, self._wall = now - self._wall, now
+        # The CPU clock is a system call, which would cost a short step much of its time.
+        if elapsed < _SHORT_STEP:
+            self._cpu += elapsed
+            meter.cost.cpu_seconds += elapsed
+            return
+        cpu, setup = process_time(), self._setup_clock()
+        meter.charge(cpu - self._cpu, setup - self._setup)
+        self._cpu, self._setup = cpu, setup

@@ -44,29 +44,24 @@ class Endpoint:
 
     def send(self, target: str, *parts: bytes, label: str = "", content: str = "") -> None:
         """Send one message, as one frame for each part."""
-        self.forge(self.name, target, *parts, label=label, content=content)
+        self._emit(self.name, target, parts, label, content)
 
     def forge(
         self, source: str, target: str, *parts: bytes, label: str = "", content: str = ""
     ) -> None:
         """Send in another's name, on a link whose frames this actor holds."""
-        cost, now = self.meter.cost, self._clock.now
-        cost.messages += 1
-        self._has_sent = True
-        for part, data in enumerate(parts):
-            cost.bytes += len(data)
-            frame = Frame(source, target, data, now, label, part, self._depth + 1)
-            self._simulation.transmit(self, frame, content)
+        self._emit(source, target, parts, label, content)
 
     async def receive(
         self, source: str | None = None, timeout: float = math.inf, wants: str = "a frame"
     ) -> Frame:
         """The next frame from `source`, or from anyone. `wants` names it in errors."""
-        frame = self._take(source)
+        frame = self._take(source) if self._inbox else None
         if frame is None:
             self.waits_for = source, self._clock.now + timeout
             self.wants = wants
-            self._clock.set_alarm(self, self.waits_for[1])
+            if timeout < math.inf:
+                self._clock.set_alarm(self, self.waits_for[1])
             await pause()
             if (frame := self._take(source)) is None:
                 raise Timeout(f"waited {timeout:g} s for {wants} from {source or 'anyone'}")
@@ -111,7 +106,7 @@ class Endpoint:
     def phase(self, name: str) -> None:
         """Charge the costs that follow to this phase."""
         if name != self.meter.phase:
-            self._simulation.charge(self)
+            self._simulation.stopwatch.charge(self.meter)
             self.meter.enter(name)
 
     def remark(self, topic: str, text: str) -> None:
@@ -127,9 +122,22 @@ class Endpoint:
         self._inbox.append(frame)
         return self.waits_for is not None and self.waits_for[0] in (None, frame.source)
 
+    def _emit(
+        self, source: str, target: str, parts: Sequence[bytes], label: str, content: str
+    ) -> None:
+        cost, now = self.meter.cost, self._clock.now
+        cost.messages += 1
+        self._has_sent = True
+        for part, data in enumerate(parts):
+            cost.bytes += len(data)
+            frame = Frame(source, target, data, now, label, part, self._depth + 1)
+            self._simulation.transmit(self, frame, content)
+
     def _take(self, source: str | None) -> Frame | None:
+        if source is None:
+            return self._inbox.popleft() if self._inbox else None
         for position, frame in enumerate(self._inbox):
-            if source is None or frame.source == source:
+            if frame.source == source:
                 del self._inbox[position]
                 return frame
         return None

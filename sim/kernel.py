@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import hashlib
 import math
-import time
 from collections.abc import Callable, Coroutine
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import anyio
 
 from sim.clock import Clock
-from sim.costs import SETUP
+from sim.costs import SETUP, Stopwatch
 from sim.endpoint import Endpoint
 from sim.errors import Deadlock, ForeignAwait, NoLink, Runaway
 from sim.network import Frame, Hold, Line, Route, Tap
@@ -103,7 +102,7 @@ class Simulation:
                 self.clock.schedule(0.0, endpoint)
             if self._actors:
                 await self._all_parked.wait()
-                self._cpu_mark, self._setup_mark = time.process_time(), self.workers.setup_clock()
+                self.stopwatch = Stopwatch(self.workers.setup_clock)
                 self._hand_over(None)
         if self._failure:
             raise self._failure
@@ -133,12 +132,6 @@ class Simulation:
         """Give an attacker a frame's ends, bytes and time, and nothing else."""
         seen = Frame(frame.source, frame.target, frame.data, frame.time, depth=frame.depth)
         self.clock.schedule(self.clock.now if at is None else at, self.endpoints[attacker], seen)
-
-    def charge(self, actor: Endpoint) -> None:
-        """Charge the CPU time since the last call to the actor."""
-        cpu, setup = time.process_time(), self.workers.setup_clock()
-        actor.meter.charge(cpu - self._cpu_mark, setup - self._setup_mark)
-        self._cpu_mark, self._setup_mark = cpu, setup
 
     def busy_seconds(self) -> float:
         """Everyone's CPU time so far, without set-up and without those who only watch."""
@@ -224,7 +217,7 @@ class Simulation:
             self.results[endpoint.name] = end.value
             return False
         finally:
-            self.charge(endpoint)
+            self.stopwatch.charge(endpoint.meter)
         if awaited is not PAUSE:
             raise ForeignAwait(
                 f"{endpoint.name} waits on something outside the simulator, at "

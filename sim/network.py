@@ -77,10 +77,11 @@ class Route:
     def arrival(self, frame: Frame) -> float:
         """Queue the frame behind earlier ones, and say when it arrives."""
         line = self.line
-        self._free_at = max(self._free_at, frame.time) + len(frame.data) / line.bandwidth
-        time = self._free_at + line.latency + frame.delay
+        start = self._free_at if self._free_at > frame.time else frame.time
+        self._free_at = time = start + len(frame.data) / line.bandwidth
+        time += line.latency + frame.delay
         if line.jitter:
             time += line.jitter * self.random.uniform()
         if not frame.overtaken:
-            time = self._last_arrival = max(time, self._last_arrival)
+            time = self._last_arrival = time if time > self._last_arrival else self._last_arrival
         return time

@@ -14,7 +14,7 @@ from protocols.describe import describe
 from protocols.errors import PeerError
 from protocols.inference.view import Rewriter, Seen
 from protocols.messages import Message
-from sim import Endpoint, Frame
+from sim import Endpoint, Frame, Malformed
 
 Action = Callable[[Bench], Rewriter]
 
@@ -76,8 +76,14 @@ class Impostor(Observer):
                 return
             frames = session.send(data)
         label = "" if meaning is None else type(meaning).__name__
-        content = describe(meaning) if meaning is not None and self.net.keeps_payloads else ""
+        content = self._in_words(data) if self.net.keeps_payloads else ""
         self.net.forge(source, target, *frames, label=label, content=content)
+
+    def _in_words(self, data: bytes) -> str:
+        try:
+            return describe(self.means.conventions.wire.decode(data))
+        except Malformed:
+            return ""
 
     def _open(self, as_party: str, facing: str, initiator: bool) -> Session:
         static = self.means.stolen.get(as_party, self.own_key)

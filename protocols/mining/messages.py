@@ -11,15 +11,14 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from protocols import limits
 from protocols.messages import Message
 from protocols.mining.baskets import Itemsets, Rows, compact
 
 Algorithm = Literal["fp-growth", "apriori"]
 
-ITEM_IDS = 2**24
-"""Item ids lie below this, so that an array indexed by a forged id stays small."""
-
 LARGEST_COUNT = 2**31 - 1
+_SHOWN_ROWS = 4
 
 
 class Upload(Message, frozen=True):
@@ -30,7 +29,7 @@ class Upload(Message, frozen=True):
     names: tuple[str, ...] | None = None
 
     def __post_init__(self) -> None:
-        id_limit = ITEM_IDS if self.names is None else min(ITEM_IDS, len(self.names))
+        id_limit = limits.ITEM_IDS if self.names is None else min(limits.ITEM_IDS, len(self.names))
         _check_rows(self.lengths, self.items, shortest=0, id_limit=id_limit)
 
     @classmethod
@@ -41,6 +40,9 @@ class Upload(Message, frozen=True):
     @property
     def rows(self) -> Rows:
         return Rows.from_lengths(self.lengths, self.items)
+
+    def __str__(self) -> str:
+        return f"Upload(baskets: {_first_rows(self.rows, self.names)})"
 
 
 class Query(Message, frozen=True):
@@ -67,7 +69,7 @@ class Answer(Message, frozen=True):
     counts: np.ndarray
 
     def __post_init__(self) -> None:
-        _check_rows(self.lengths, self.items, shortest=1, id_limit=ITEM_IDS)
+        _check_rows(self.lengths, self.items, shortest=1, id_limit=limits.ITEM_IDS)
         _check_range("counts", self.counts, 1, LARGEST_COUNT)
         if len(self.counts) != len(self.lengths):
             raise ValueError("there must be one count for each itemset")
@@ -81,6 +83,10 @@ class Answer(Message, frozen=True):
     def itemsets(self) -> Itemsets:
         return Itemsets(Rows.from_lengths(self.lengths, self.items), self.counts.astype(np.int64))
 
+    def __str__(self) -> str:
+        counts = ", ".join(map(str, self.counts[:_SHOWN_ROWS]))
+        return f"Answer(itemsets: {_first_rows(self.itemsets.rows, None)}; counts: {counts})"
+
 
 class TooManyItemsets(Message, frozen=True):
     """Takes the place of an answer that would hold more than `limit` itemsets."""
@@ -93,6 +99,12 @@ class TooManyItemsets(Message, frozen=True):
 
 
 MESSAGES: tuple[type[Message], ...] = (Upload, Query, Answer, TooManyItemsets)
+
+
+def _first_rows(rows: Rows, names: Sequence[str] | None) -> str:
+    first = rows.take(np.arange(min(len(rows), _SHOWN_ROWS))).to_lists()
+    shown = [", ".join(names[item] if names else str(item) for item in row[:20]) for row in first]
+    return " ".join(f"{{{row}}}" for row in shown) + f" of {len(rows):,}"
 
 
 def _check_range(name: str, values: NDArray[np.integer], low: int, high: int) -> None:

@@ -6,12 +6,13 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from protocols import limits
 from protocols.bench import Randomness, charged_as_setup
 from protocols.errors import PeerError, Refused
 from protocols.mining.baskets import Baskets, Itemsets, Rows
 from protocols.mining.fakes import check_fake_items
 from protocols.mining.frequent import too_many_itemsets
-from protocols.mining.messages import ITEM_IDS, Answer, TooManyItemsets, Upload
+from protocols.mining.messages import Answer, TooManyItemsets, Upload
 from protocols.mining.padding import LaterBatch, Padding, Scheme
 from protocols.mining.synopses import Synopsis
 
@@ -73,8 +74,10 @@ class Vault:
         if self._synopses:
             batch = self._in_slots(batch, slots)
         size = len(batch.names)
-        if size > ITEM_IDS:
-            raise Refused(f"the baskets hold more than {ITEM_IDS:,} items: lower max_baskets")
+        if size > limits.ITEM_IDS:
+            raise Refused(
+                f"the baskets hold more than {limits.ITEM_IDS:,} items: lower max_baskets"
+            )
         padding = _checked(self._scheme(batch, random), size)
         rows = Rows.joined([batch.rows, padding.fakes])
 

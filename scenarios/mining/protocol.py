@@ -31,6 +31,7 @@ from scenarios.errors import InputError
 from scenarios.files import Files
 from scenarios.mining.output import listings
 from scenarios.mining.settings import SCHEME_KEYS, MiningSettings
+from scenarios.mining.spelling import Speller
 from scenarios.mining.workload import Workload, joined
 from scenarios.played import Played
 from scenarios.protocol import Grade, Method, Protocol
@@ -86,7 +87,11 @@ class Mining(Protocol[MiningSettings]):
             None if step.baskets is None else files.baskets(step.baskets, "mining.step.baskets")
             for step in settings.steps
         ]
-        return MiningData(baskets, appended, samples)
+        if isinstance(settings.baskets, dict) and settings.baskets.get("case_sensitive"):
+            return MiningData(baskets, appended, samples)
+        spell = Speller(baskets.names).respelt
+        appended = [batch and spell(batch) for batch in appended]
+        return MiningData(baskets, appended, {name: spell(s) for name, s in samples.items()})
 
     @classmethod
     def unused(cls, settings: MiningSettings) -> Collection[str]:
