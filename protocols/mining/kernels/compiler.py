@@ -38,7 +38,7 @@ def kernel(function: F) -> F:
 
 def step(function: F) -> F:
     """A function that only kernels of its own file call: the cache notices no other file."""
-    options = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
+    options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
     return cast(F, numba.njit(**options)(function))
 
 
