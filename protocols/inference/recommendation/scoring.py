@@ -1,0 +1,39 @@
+"""What a guess at ratings is, and how good it was."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from protocols.bench import Randomness
+
+
+class Cell(NamedTuple):
+    """An item in one of a user's uploads, which are numbered from 1."""
+
+    user: str
+    version: int
+    item: str
+
+
+Guess = Mapping[Cell, int]
+"""Ratings, in steps above the scale's low end."""
+
+
+class Score(NamedTuple):
+    named: list[Cell]
+    """The secret ratings that the guess named exactly."""
+    baseline: float
+    """The share that the best constant guess names."""
+
+
+def score(guess: Guess, truth: Guess) -> Score:
+    named = [cell for cell, steps in truth.items() if guess.get(cell) == steps]
+    return Score(named, max(Counter(truth.values()).values()) / len(truth))
+
+
+def shuffled(truth: Guess, random: Randomness) -> Guess:
+    """The same ratings in other cells. No view tells anything about these."""
+    values = list(truth.values())
+    return dict(zip(truth, (values[at] for at in random.permutation(len(values))), strict=True))

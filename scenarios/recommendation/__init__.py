@@ -1,0 +1,1 @@
+"""Private recommendation, as a scenario runs it."""

@@ -1,0 +1,202 @@
+"""The recommendation protocol, as the runner sees it."""
+
+from __future__ import annotations
+
+import copy
+import math
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property, partial
+from statistics import fmean
+from typing import Any, ClassVar, Self
+
+from parties.cast import Member
+from parties.party import Party
+from parties.psp import PrivacyServiceProvider
+from parties.sp import ServiceProvider
+from parties.user import User
+from protocols.bench import Randomness
+from protocols.errors import Refused
+from protocols.inference.recommendation.differencing import difference
+from protocols.inference.recommendation.reading import read_uploads
+from protocols.inference.recommendation.swapping import SwapKey
+from protocols.inference.recommendation.tampering import Tamper
+from protocols.inference.view import View
+from protocols.recommendation import evaluation, tables
+from protocols.recommendation.blinding import KEY_BYTES, blind
+from protocols.recommendation.clustering import Clustering, Features, check_cluster_count
+from protocols.recommendation.messages import MESSAGES, NOTES, Answer, Upload
+from protocols.recommendation.terms import Terms
+from protocols.table import Table
+from scenarios.files import Files
+from scenarios.played import Played
+from scenarios.protocol import Grade, Method, Protocol
+from scenarios.recommendation import attacks as attacking
+from scenarios.recommendation import output
+from scenarios.recommendation.answers import Answers
+from scenarios.recommendation.clustered import clustered, merged
+from scenarios.recommendation.dataset import Dataset, named_items, read_dataset
+from scenarios.recommendation.holdout import checked_pairs, split
+from scenarios.recommendation.script import Script, write_script
+from scenarios.recommendation.settings import Knowledge, RecommendationSettings
+from scenarios.recommendation.truth import neighbouring_script, uploaded_ratings
+from scenarios.schema import Attack
+
+
+class Recommendation(Protocol[RecommendationSettings]):
+    Settings = RecommendationSettings
+    Knowledge = Knowledge
+    messages = MESSAGES
+    notes = NOTES
+    methods: ClassVar = {"ratings": Method(read_uploads), "differencing": Method(difference)}
+    actions: ClassVar = {"tamper": Tamper, "swap-key": SwapKey}
+    replayed = (Upload, Answer)
+
+    def __init__(self, settings: RecommendationSettings, data: Dataset, random: Randomness) -> None:
+        super().__init__(settings, data, random)
+        items = frozenset(data.features.ids)
+        usual = 1 if settings.catalogue is None else round(math.sqrt(len(items)))
+        self._count = settings.clusters or usual
+        for count in self._count, *settings.evaluated_counts(self._count):
+            check_cluster_count(count, len(items))
+        for key, item in named_items(settings):
+            if item not in items:
+                raise Refused(
+                    f"{key}: '{item}' is not among the {len(items):,} most rated items: "
+                    "raise max_items"
+                )
+        if settings.show_tables:
+            tables.check_size(len(items))
+        self.ratings, self._test = split(settings, data, random)
+        self.clustering = clustered(data.features, self._count, settings.alpha)
+        clusters = self.clustering.clusters
+        checks = checked_pairs(settings, self.ratings, self._test, clusters, random.fork("check"))
+        self._adopt(write_script(settings, self.ratings, clusters, checks))
+
+    @classmethod
+    def read(
+        cls, settings: RecommendationSettings, attacks: Sequence[Attack], files: Files
+    ) -> Dataset:
+        attacking.check_attacks(attacks)
+        return read_dataset(settings, attacks, files)
+
+    @classmethod
+    def unused(cls, settings: RecommendationSettings) -> Collection[str]:
+        unused = [] if settings.cipher == "paillier" else ["key_bits"]
+        return unused + (["alpha"] if settings.catalogue is None else [])
+
+    def cast(self) -> list[Member]:
+        alpha, features = self.settings.alpha, self._published
+        sp = ServiceProvider(self.terms, partial(clustered, features, self._count, alpha))
+        run_sp = partial(_pay_for_clustering, sp, merged(features, alpha).seconds)
+        encrypted = self.terms.cipher == "paillier"
+        return [
+            Member("sp", run_sp, calls=["psp"] if encrypted else []),
+            Member("psp", PrivacyServiceProvider(self.terms.key_bits).run if encrypted else _idle),
+            *(
+                Member(f"user:{user}", User(actions).run, calls=["sp"])
+                for user, actions in self.script.actions.items()
+            ),
+        ]
+
+    def owed(self) -> Collection[str]:
+        return [f"user:{user}" for user in self.script.questions] or ["sp"]
+
+    def expected(self) -> Mapping[str, Any]:
+        return {
+            f"user:{user}": [self._answers.expected(user, question) for question in questions]
+            for user, questions in self.script.questions.items()
+        } or {"sp": self.clustering}
+
+    def is_right(self, name: str, played: Played) -> bool:
+        if name == "sp":
+            return super().is_right(name, played)
+        user = name.removeprefix("user:")
+        asked = zip(self.script.questions[user], played.results[name], strict=True)
+        return all(self._answers.is_right(user, question, found) for question, found in asked)
+
+    def output(self, played: Played) -> dict[str, Any]:
+        settings = self.settings
+        clustering: Clustering = played.results.get("sp", self.clustering)
+        found: dict[str, Any] = {"clusters": [list(cluster) for cluster in clustering.clusters]}
+        if settings.show_tables:
+            found["tables"] = self._tables()
+        found |= output.answered(self.script, self._answers, played)
+        if settings.catalogue is not None:
+            found["dendrogram"] = clustering.dendrogram
+        if settings.evaluate and self._test:
+            counts, gammas = settings.evaluated_counts(self._count), settings.evaluated_gammas()
+            compared = evaluation.methods(counts, gammas, settings.evaluate.against)
+            found["evaluation"] = evaluation.evaluate(
+                self.ratings, self._test, clustering.dendrogram, compared, settings.evaluate.repeats
+            )
+            found["split"] = {"train": len(self.ratings), "test": len(self._test)}
+            found["clustering_seconds"] = merged(self._published, settings.alpha).seconds
+        return found | {"remarks": list(output.remarks(self.script, self.terms, settings.blinded))}
+
+    def metrics(self, output: Mapping[str, Any]) -> dict[str, float]:
+        found = {"clustering_seconds": merged(self._published, self.settings.alpha).seconds}
+        if exact := [each for each in output["predictions"] if each["exact"] is not None]:
+            found["largest_error"] = max(abs(each["rating"] - each["exact"]) for each in exact)
+        if output["queries"]:
+            found["wait_seconds"] = fmean(each["wait_seconds"] for each in output["queries"])
+        own = "clubrs", self._count, self.settings.gamma
+        for score in output.get("evaluation", ()):
+            if (score.method, score.clusters, score.gamma) == own:
+                found |= {"mae": score.mae, "rmse": score.rmse, "coverage": score.coverage}
+                found["predicting_seconds"] = score.seconds
+        return found
+
+    def learned(self, played: Played) -> dict[str, list[str]]:
+        return output.learned(self.script, self.terms, self.settings.blinded, played)
+
+    def exposed(self, view: View, played: Played) -> list[str]:
+        honest = [user for user in self.script.actions if f"user:{user}" not in view.insiders]
+        guess = read_uploads(view, None, self.random.fork("exposed"))
+        truth = uploaded_ratings(self.script, honest)
+        users = {cell.user for cell, steps in truth.items() if guess.get(cell) == steps}
+        return [f"the ratings of user:{user}" for user in sorted(users)]
+
+    def neighbours(self) -> tuple[Self, Self]:
+        twin = copy.copy(self)
+        twin._adopt(neighbouring_script(self.script, self.terms, self.data.named_users))
+        return self, twin
+
+    def grade(self, attack: Attack, guess: Any, played: Played) -> Grade:
+        random = self.random.fork("unrelated", attack.name)
+        return attacking.grade(attack, guess, self.script, self.settings.scale, random)
+
+    def _adopt(self, script: Script) -> None:
+        settings, users = self.settings, len(script.actions)
+        # With nobody to serve there is nothing to encrypt, and no call for keys.
+        cipher = settings.cipher if users else "none"
+        self.script = script
+        self.terms = Terms(
+            settings.scale, settings.gamma, cipher, settings.key_bits, users, script.offer
+        )
+        self._answers = Answers(script, self.terms)
+
+    @cached_property
+    def _published(self) -> Features:
+        """The catalogue as the SP gets it."""
+        features: Features = self.data.features
+        key = self.random.fork("catalogue key").read(KEY_BYTES)
+        return blind(features, key) if self.settings.blinded else features
+
+    def _tables(self) -> list[Table]:
+        targets = self.script.offer or self.data.features.ids
+        return [
+            tables.characteristic_table(self.data.features, self.settings.alpha),
+            tables.merge_table(self.clustering),
+            tables.similarity_table(self.ratings, self.clustering, targets, self.settings.gamma),
+        ]
+
+
+async def _pay_for_clustering(sp: ServiceProvider, seconds: float, party: Party) -> Clustering:
+    """The SP will find its clusters cached, so it is charged what they took."""
+    party.phase("clustering")
+    party.net.meter.charge(seconds, 0)
+    return await sp.run(party)
+
+
+async def _idle(party: Party) -> None:
+    """Under `none` and `printed` the PSP has no work, but an attack may still name it."""
