@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from protocols.mining.baskets import Itemsets, Rows
+from protocols.mining.schemes import SCHEMES
 
 Part = Literal["supports", "itemsets", "baskets", "sample"]
 """The fields of `Background` that a method gets only by declaring them."""
@@ -21,9 +22,23 @@ class Facts:
     scheme: str
     k: int | None = None
     fakes: str | None = None
-    """"nested", "sampled", or None for a scheme that adds no baskets."""
+    """"nested", "sampled", or None where the scheme has no such option."""
     block_length: int = 0
-    """The length of the longest nested fake."""
+    """The length of the longest nested fake, or 0 to leave that to the attacker."""
+
+    @property
+    def is_unpadded(self) -> bool:
+        return self.scheme in ("none", "substitution")
+
+    @property
+    def states_no_rule(self) -> bool:
+        """A user's own scheme, which need not pad items into groups."""
+        return self.k is None and self.scheme not in SCHEMES
+
+    @property
+    def is_scattered(self) -> bool:
+        """A user's own scheme is taken to spread its fakes as sampled ones are spread."""
+        return not self.is_unpadded and self.fakes != "nested"
 
 
 @dataclass(frozen=True, eq=False)

@@ -156,5 +156,5 @@ class PairFit:
         shift = self.assumed / self.assumed.sum() - padding / (padding.sum() + TINY)
         pull = shift / variance
         np.fill_diagonal(pull, 0)
-        slope = ((self.theirs.pairs - fake - real) * pull).sum(1)
-        return slope - (self.mean_lifts - 1) @ chances @ (real * pull).T, (pull * shift).sum(1)
+        lifts = 1 + chances.T @ (self.mean_lifts - 1) @ chances
+        return ((self.theirs.pairs - fake - lifts * real) * pull).sum(1), (pull * shift).sum(1)

@@ -11,7 +11,7 @@ from protocols.inference.mining.background import Background
 from protocols.inference.mining.company import Company, PairFit, RealDegrees, length_fit
 from protocols.inference.mining.counting import Shortlist
 from protocols.inference.mining.lifts import TINY, firmness
-from protocols.inference.mining.matching import against_rivals, beliefs, leaders, settle
+from protocols.inference.mining.matching import against_rivals, assign, beliefs, leaders, settle
 from protocols.inference.mining.sampled import sifted
 from protocols.inference.mining.view import Floats, Ints, View, pair_counts
 from protocols.mining.baskets import Rows
@@ -33,7 +33,7 @@ def co_occurrence(
     real = real.total()
     low, high = real.ranges[-1].low[0], real.ranges[-1].high[0]
     counts = sample.supports(len(background.names))
-    is_sampled = background.facts.fakes == "sampled"
+    is_sampled = background.facts.is_scattered
     scale = len(rows) / len(sample)
     if is_sampled:
         scale = _scale_by_levels(counts, high, background.facts.k or 1)
@@ -57,10 +57,12 @@ def co_occurrence(
 def _outward(
     shortlist: Shortlist, chances: Floats, sample: Rows, rows: Rows, scale: float
 ) -> dict[int, int]:
+    """Columns for the rarer names: first those that are sure, then the best guesses."""
     known, seen = shortlist.known[0], shortlist.real.estimate
     names, columns = shortlist.names, shortlist.columns
     waiting = np.flatnonzero(known > 0)
     found: dict[int, int] = {}
+    guessed: dict[int, int] = {}
     for wave in range(WAVES + 1):
         sure = np.nonzero(chances > 0.5)
         found.update(zip(names[sure[0]].tolist(), columns[sure[1]].tolist(), strict=True))
@@ -74,7 +76,9 @@ def _outward(
         ours = pair_counts(sample, len(known), names, placed)
         theirs = pair_counts(rows, len(seen), columns, taken)
         chances = beliefs(shortlist.fit_of(names, columns) + _profile_fit(ours, theirs, scale))
-    return found
+        best = assign(chances)
+        guessed.update(zip(names[best[0]].tolist(), columns[best[1]].tolist(), strict=True))
+    return found | guessed
 
 
 def _profile_fit(ours: Floats, theirs: Floats, scale: float) -> Floats:
@@ -94,5 +98,6 @@ def _scale_by_levels(counts: Ints, levels: Ints, k: int) -> float:
     """The owner's baskets for each of the sample's. The first item of a group is not padded."""
     counts, levels = np.sort(counts)[::-1], np.sort(levels)[::-1]
     ranks = np.arange(0, min(len(levels) // 2 + 1, 30 * k), k)
+    ranks = ranks[(ranks == 0) | (levels[ranks] < levels[ranks - 1])]
     ours = counts[ranks * min(len(counts), len(levels)) // len(levels)]
     return float(np.median(levels[ranks] / np.maximum(ours, 1)))

@@ -42,6 +42,10 @@ class Shortlist:
         """Uploads past the last known batch say nothing, nor do batches past the last upload."""
         batches = min(len(background.supports), len(real.ranges[0].high))
         known = background.supports[:batches]
+        seen = real.ranges[-1].high[:batches]
+        if background.facts.states_no_rule and known.shape == seen.shape:
+            # Assume only that the scheme keeps the counts in order.
+            known = np.take_along_axis(np.sort(seen), np.argsort(np.argsort(known)), 1)
         return cls.of(known, lambda _: background.noise, real.first(batches), size)
 
     def fit_of(self, names: Ints, columns: Ints) -> Floats:

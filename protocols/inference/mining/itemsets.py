@@ -52,7 +52,7 @@ class _PairEvidence:
         seen = pairs[left, right]
 
         fakes = np.zeros_like(seen)
-        if background.facts.fakes == "sampled":
+        if background.facts.is_scattered:
             counts = view.counts.sum(0)
             supports = shortlist.known.sum(0)
             own = counts[shortlist.columns][self.candidates] - supports[shortlist.names, None]

@@ -89,7 +89,7 @@ def _start(
     lengths = rows.lengths
     searches, spent = [], 0
     for basket in baskets.to_lists():
-        members = np.array([slots[name] for name in basket if name in slots])
+        members = np.array([slots[name] for name in basket if name in slots], np.int64)
         # A row may be longer by items that the attacker has not heard of.
         extra = lengths - len(basket)
         fitting = np.flatnonzero((extra == 0) | (extra > 0) & (unheard > 0) & (lengths <= LONGEST))

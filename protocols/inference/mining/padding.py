@@ -74,10 +74,8 @@ class RealCounts:
             spread = np.hypot(error(values), 0.15 / (values + 1))
             safest = self.ranges[-1]
             density = np.log(SURPRISE**2) + safest.log_density(batch, values, spread + 1, columns)
-            options = [
-                *((c, each, spread) for c, each in zip(self.chances, self.ranges, strict=True))
-            ]
-            options.append((SURPRISE, safest, spread + 0.05 + 1 / (values + 1)))
+            widths = [spread] * len(self.ranges) + [spread + 0.05 + 1 / (values + 1)]
+            options = zip((*self.chances, SURPRISE), (*self.ranges, safest), widths, strict=True)
             for chance, each, width in options:
                 option = np.log(chance) + each.log_density(batch, values, width, columns)
                 density = np.logaddexp(density, option)
@@ -88,8 +86,10 @@ class RealCounts:
 def by_groups(view: View, facts: Facts) -> RealCounts:
     """By the grouping rule: an item is padded up to its group, and lay above the next group."""
     counts = view.counts
-    if facts.fakes is None:
+    if facts.is_unpadded:
         return RealCounts((Range(counts, counts),), (1.0,))
+    if facts.states_no_rule:
+        return RealCounts((Range(counts, counts), Range(0 * counts, counts)), (0.5, 0.5))
     # Later batches are grouped among the items that have looked alike so far.
     classes = np.zeros(counts.shape[1], np.int64)
     low = np.zeros_like(counts)

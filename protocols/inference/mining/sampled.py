@@ -23,7 +23,7 @@ CHANCES = (0.4, 0.35, 0.15, 0.1)
 def sifted(view: View, facts: Facts) -> tuple[View, RealCounts]:
     """What `stripped` gives, and with sampled fakes narrower ranges for the counts."""
     view, real = stripped(view, facts)
-    if facts.fakes != "sampled":
+    if not facts.is_scattered or not len(view.ciphers):
         return view, real
     safe = real.ranges[-1]
     batches = zip(view.batches, real.ranges[0].low, safe.high, strict=True)
@@ -42,11 +42,20 @@ def _real_counts(rows: Rows, low: Ints, high: Ints) -> tuple[Floats, Floats]:
     from scipy.special import expit
 
     held = incidence(rows, len(high))
-    real = np.sqrt((low + 1.0) * (high + 1)) - 1
-    for _ in range(ROUNDS):
-        ours, fakes = real + 0.5, high - real + 0.5
-        odds = np.log(ours / ours.sum()) - np.log(fakes / fakes.sum())
-        chances = expit(held @ odds + np.log(ours.sum() / fakes.sum()))
-        real = np.clip(chances @ held, low, high)
-    doubt = (chances * (1 - chances)) @ held
-    return real, np.sqrt(doubt) + 0.2 * doubt
+
+    def fitted(real: Floats) -> tuple[Floats, Floats]:
+        for _ in range(ROUNDS):
+            ours, fakes = real + 0.5, high - real + 0.5
+            odds = np.log(ours / ours.sum()) - np.log(fakes / fakes.sum())
+            chances = expit(held @ odds + np.log(ours.sum() / fakes.sum()))
+            real = np.clip(chances @ held, low, high)
+        doubt = (chances * (1 - chances)) @ held
+        return real, np.sqrt(doubt) + 0.2 * doubt
+
+    expected = np.sqrt((low + 1.0) * (high + 1)) - 1
+    real, errors = fitted(expected)
+    # Where groups are very wide, the fit can take the fakes for the real rows.
+    mirrored = np.clip(high - real, low, high)
+    if abs((mirrored - expected).sum()) < abs((real - expected).sum()):
+        return fitted(mirrored)
+    return real, errors

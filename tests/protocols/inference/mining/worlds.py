@@ -1,0 +1,75 @@
+"""An owner, its uploads, and an attacker that is scored against them."""
+
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+
+from protocols.inference.mining import METHODS, Facts, Knowledge, gather, score
+from protocols.mining.baskets import Baskets, Rows
+from protocols.mining.fakes import block_length
+from protocols.mining.schemes import SCHEMES
+from protocols.mining.vault import Vault
+from scenarios.data import read_baskets
+from sim.randomness import Stream
+
+
+@cache
+def generated(baskets=4000, items=60):
+    source = {"generate": "baskets", "baskets": baskets, "items": items}
+    return read_baskets(source, Path()).data
+
+
+def parts_of(baskets, count, seed=0):
+    order = Stream.from_seed(seed).fork("parts").permutation(len(baskets))
+    return [baskets.take(part) for part in np.array_split(order, count)]
+
+
+@dataclass
+class World:
+    batches: list[Baskets]
+    sample: Baskets | None
+    uploads: list[Rows]
+    truth: dict[str, int]
+    facts: Facts
+
+    @classmethod
+    def of(cls, batches, sample=None, scheme="substitution", seed=1, function=None, **options):
+        vault = Vault(partial(function or SCHEMES[scheme], **options))
+        random = Stream.from_seed(seed).fork("owner")
+        uploads = [vault.encrypt(batch, random).rows for batch in batches]
+        truth = dict(zip(vault.names, vault.cipher_ids.tolist(), strict=True))
+        facts = Facts(scheme, vault.promise, options.get("fakes"), block_length(batches[0].rows))
+        return cls(batches, sample, uploads, truth, facts)
+
+    @classmethod
+    def halved(cls, baskets, fakes=None, seed=1, **options):
+        """The attacker's sample is one half. Without `fakes` the scheme is substitution."""
+        owned, sample = parts_of(baskets, 2, seed)
+        if fakes:
+            options = {"scheme": "robfrugal", "fakes": fakes} | options
+        return cls.of([owned], sample, seed=seed, **options)
+
+    def background(self, method, seed=1, planted_baskets=None, **knowledge):
+        return gather(
+            METHODS[method].knows,
+            Knowledge(**knowledge),
+            self.batches,
+            self.sample,
+            self.facts,
+            Stream.from_seed(seed).fork("knowledge"),
+            min_count=max(2, sum(map(len, self.batches)) // 100),
+            planted=planted_baskets,
+        )
+
+    def attack(self, method, seed=1, **knowledge):
+        background = self.background(method, seed, **knowledge)
+        random = Stream.from_seed(seed).fork("attacker")
+        guess = METHODS[method].guess(self.uploads, background, random)
+        counts = dict.fromkeys(self.truth, 0)
+        for batch in self.batches:
+            for name, count in zip(batch.names, batch.supports, strict=True):
+                counts[name] += count
+        nothing = self.background("supports").itemsets
+        return score(guess, self.truth, list(counts), np.array(list(counts.values())), nothing)
