@@ -5,10 +5,11 @@ import re
 import numpy as np
 
 from scenarios.data import names
+from scenarios.data.coder import Codes
 from scenarios.data.ids import all_differ, counts_up, serial_prefix
 from scenarios.data.onehot import are_flags, holds_counts, holds_flags
 from scenarios.data.sources import BasketsSource
-from scenarios.data.table import Codes, Table, is_number, number, shown
+from scenarios.data.table import Table, is_number, number, shown
 
 _NUMBERED = re.compile(r"(items?|products?|articles?|col|column|field|unnamed|var|v|x)\d+")
 _MOSTLY = 0.65
@@ -194,6 +195,10 @@ def _looks_long(table: Table) -> bool:
     if table.origin == "lists" and len(set(prefixes)) == 1:
         return False
     grouped = np.count_nonzero(np.diff(key)) + 1 == keys
+    if grouped and len(columns) == 2 and keys > 4 and len(top) > 19:
+        starts = np.flatnonzero(np.diff(key, prepend=0))
+        if counts_up(top, key[starts]):
+            return True
     varied = len(np.unique(np.stack(columns), axis=1).T) > 0.6 * len(top)
     if prefixes[0] is None:
         keyed = not np.isin(key, columns[1]).any() and (len(columns) == 2 or grouped)
@@ -223,10 +228,12 @@ def _is_label(table: Table, column: int) -> bool:
     if counts_up(table, codes) and len(table) > 2:
         # Items are often written in ascending order, which row numbers soon break.
         firsts = [[number(cell) for cell in top.row(row)[:2]] for row in range(len(top))]
-        if len(table) > 4 and any(len(pair) == 2 and pair[0] >= pair[1] for pair in firsts):
+        broken = any(len(pair) == 2 and pair[0] >= pair[1] for pair in firsts)
+        if len(table) > 4 and (broken or np.median(table.uses[codes]) == 1):
             return True
     else:
-        repeated = np.mean(table.uses[top.without([0]).cells.items] > 1)
+        uses = table.uses[top.without([0]).cells.items]
+        repeated = np.count_nonzero(uses > 1) / max(1, len(uses))
         alone = (table.uses[codes] == 1).all() and (table.widths > 1).all()
         rising = (np.diff([number(table.texts[code]) for code in top.column(0)]) > 0).all()
         if not ((alone and len(table) > 4) or (rising and len(table) > 9)) or repeated < 0.5:

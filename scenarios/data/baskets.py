@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from protocols.mining.baskets import Baskets, Rows
 from scenarios.data import lists, names
 from scenarios.data.basket_layouts import has_header, label_columns, layout_of
+from scenarios.data.coder import Coder, Codes
 from scenarios.data.framing import check_width, framed
 from scenarios.data.ids import counts_up, filled_column, in_order, restored, serial_prefix
 from scenarios.data.onehot import flagged
 from scenarios.data.sources import BasketsSource
-from scenarios.data.table import Coder, Codes, Table, number, shown
+from scenarios.data.table import Table, number, shown
 
 Found = tuple[Rows, Sequence[str]]
 """Each basket's cells as they stand, and the texts that they index."""
@@ -64,18 +65,18 @@ def _rows(table: Table, spec: BasketsSource) -> Found:
     return table.cells, texts
 
 
-def _without_padding(table: Table) -> list[str]:
+def _without_padding(table: Table) -> Sequence[str]:
     """NA is an item, except where it fills out short rows: there it repeats, and comes last."""
     lengths, texts = table.cells.lengths, table.texts
-    if table.width < 2 or lengths.min() != lengths.max():
+    if lengths.min() < 2 or lengths.min() != lengths.max():
         return texts
-    grid = table.cells.items.reshape(len(table), -1)[:, : table.width]
+    grid = table.cells.items.reshape(len(table), -1)[:, : max(2, table.width)]
     for code in table.present(grid[:, -1]).tolist():
         if texts[code].casefold() in _PADDING:
             held = grid == code
             if grid.all() and held[:, -2].any() and (held[:, :-1] <= held[:, 1:]).all():
                 table.notes.append(f"{texts[code]} taken as padding")
-                return [*texts[:code], "", *texts[code + 1 :]]
+                return ["" if text == texts[code] else text for text in texts]
     return texts
 
 

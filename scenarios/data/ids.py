@@ -8,7 +8,8 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from scenarios.data.table import Codes, Table, shown
+from scenarios.data.coder import Codes
+from scenarios.data.table import Table, shown
 
 _DECIMAL = re.compile(r"(-?[0-9]+)[.,]([0-9]+)")
 _EXPONENT = re.compile(r"([0-9])[.,]([0-9]+)[eE]\+([0-9]{2})")

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from protocols.mining.baskets import Rows
 from scenarios.data import names
+from scenarios.data.coder import Coder, Codes
 from scenarios.data.sources import BasketsSource, CatalogueSource, RatingsSource, Source
-from scenarios.data.table import LIST_MARK, Coder, Codes, Table
+from scenarios.data.table import LIST_MARK, Table
 from scenarios.errors import InputError
 
 _COLLECTIONS = (list, tuple, Set, np.ndarray)

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from scenarios.data.table import Codes, Table, is_number, number, shown
+from scenarios.data.coder import Codes
+from scenarios.data.table import Table, is_number, number, shown
 
 _FAMILIES = (
     ("true 1", "false 0"),

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from protocols.decimals import as_typed
 from protocols.recommendation.ratings import Ratings, Scale
 from scenarios.data import names, times
+from scenarios.data.coder import Codes
 from scenarios.data.framing import check_width, framed
 from scenarios.data.ids import filled_column, ids_of, in_order, restored
 from scenarios.data.rating_layouts import (
@@ -21,7 +22,7 @@ from scenarios.data.rating_layouts import (
     long_columns,
 )
 from scenarios.data.sources import RatingsSource
-from scenarios.data.table import Codes, Table, number, shown
+from scenarios.data.table import Table, number, shown
 
 Indexes = NDArray[np.int64]
 Found = tuple[Ratings, Indexes, list[int]]

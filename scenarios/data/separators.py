@@ -70,6 +70,8 @@ def _is_spaced(lines: list[str], most: int) -> bool:
     titles = min(3, len(lines) // 3)
     body = lines[titles:] if most else lines
     marked = any(_occurrences(mark, line) for line in body for mark in ("::", *"\t;,|"))
+    # In prose, a space follows a comma.
+    marked |= any(re.search(r"[^\d,;][,;][^\s,;]", line) for line in lines if line[0] not in "%@")
     spaced = sum(" " in line for line in body)
     return not marked and spaced > (len(body) / 2 if most else 0)
 

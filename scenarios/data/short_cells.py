@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from protocols.mining.baskets import Rows
-from scenarios.data.table import Coder
+from scenarios.data.coder import Coder
 
 _SLOT_BITS = 18
 _FIBONACCI = np.uint64(0x9E3779B97F4A7C15)

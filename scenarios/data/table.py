@@ -4,20 +4,18 @@ from __future__ import annotations
 
 import math
 import re
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import count
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from protocols.mining.baskets import Rows
+from scenarios.data.coder import Codes
 from scenarios.errors import InputError
 
-Codes = NDArray[np.int32]
 Mask = NDArray[np.bool_]
 
 LIST_MARK = "\x1f"
@@ -44,37 +42,6 @@ def shown(text: str) -> str:
     return repr(text if len(text) <= 40 else text[:39] + "…")
 
 
-class Coder:
-    """Gives each distinct text a number, so that the rest of the work is on arrays."""
-
-    def __init__(self) -> None:
-        self._codes: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
-        self._unshared: list[str] = []
-
-    def __call__(self, texts: Iterable[str]) -> Codes:
-        return np.fromiter(map(self._codes.__getitem__, texts), np.int32)
-
-    def unshared(self, texts: Iterable[str]) -> Codes:
-        """A new code for each text: millions of timestamps would slow every look-up down."""
-        trimmed = list(map(str.strip, texts))
-        filled = np.fromiter(map(bool, trimmed), bool, len(trimmed))
-        # Until the number of shared texts is known, these count down from -1.
-        codes = -(len(self._unshared) + np.cumsum(filled)) * filled
-        self._unshared += filter(None, trimmed)
-        return np.asarray(codes, np.int32)
-
-    def finish(self, codes: Codes) -> tuple[list[str], Codes]:
-        """The texts without the spaces around them, and the codes to match."""
-        texts = list(self._codes)
-        trimmed = list(map(str.strip, texts))
-        if trimmed == texts and not self._unshared:
-            return texts, codes
-        again = Coder()
-        shared = again(trimmed)
-        after = len(again._codes) + np.arange(len(self._unshared), dtype=np.int32)
-        return [*again._codes, *self._unshared], np.concatenate([shared, after[::-1]])[codes]
-
-
 @dataclass(frozen=True, eq=False)
 class Table:
     """Rows of cells. A cell is an index into `texts`, and 0 is the empty cell.
@@ -84,7 +51,7 @@ class Table:
 
     name: str
     origin: Literal["text", "sheet", "frame", "array", "lists"]
-    texts: list[str]
+    texts: Sequence[str]
     cells: Rows
     lines: NDArray[np.int64]
     header: tuple[str, ...] | None = None

@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from protocols.mining.baskets import Rows
+from scenarios.data.coder import Coder
 from scenarios.data.separators import NAMES, find_separator
 from scenarios.data.short_cells import ShortCells
 from scenarios.data.sources import RatingsSource, Source
-from scenarios.data.table import Coder, Table, shown
+from scenarios.data.table import Table, shown
 from scenarios.errors import InputError
 
 _ENCODINGS = {
@@ -38,6 +39,7 @@ Block = tuple[Rows, NDArray[np.int64]]
 
 def text_table(content: bytes, name: str, spec: Source) -> Table:
     text, encoding = _decoded(content, name, spec.encoding)
+
     if _STRUCTURED.match(text):
         raise InputError(f"{name} holds JSON or markup, not a table. Save it as CSV.")
     if "\r" in text:

@@ -169,6 +169,9 @@ def test_numbers_can_be_items(baskets, content):
         (",".join(f"i{n}" for n in range(40)), [{f"i{n}" for n in range(40)}]),
         ("B12,tea\nB12,jam\nB6,tea,jam\n", [{"B12", "tea"}, {"B12", "jam"}, {"B6", "tea", "jam"}]),
         ("a,b\nc,x\nd,x\n", [set("ab"), set("cx"), set("dx")]),
+        ("tea,jam\nice tea\nice lolly\n", [{"tea", "jam"}, {"ice tea"}, {"ice lolly"}]),
+        (text([n, 50, 60 + n % 2] for n in range(6)), [{"50", "60"}, {"50", "61"}] * 3),
+        (text([n // 4, n % 4] for n in range(20)), [set("0123")] * 5),
         ("1,0,1\n0,1,0\n", [{"1", "3"}, {"2"}]),
     ],
 )
