@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 
@@ -64,7 +65,8 @@ class Arithmetic(ABC):
         """
         if divisor.low < 0:
             raise ValueError("a divisor's bounds must show that it is not negative")
-        low, high = ratio or (min(x.low, 0), max(x.high, 0))
+        low, high = map(operator.index, ratio or (min(x.low, 0), max(x.high, 0)))
+        places, fallback = operator.index(places), operator.index(fallback)
         # Where the divisor is 0, low / 1 stands in, so that every bit of the quotient is 0.
         usable, remainder = yield from self.gate(divisor - 1, x - low * divisor)
         divisor = (divisor + 1 - usable).within(1, max(divisor.high, 1))

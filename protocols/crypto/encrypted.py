@@ -111,7 +111,7 @@ class Encrypted:
             raise ValueError(f"the groups hold {sum(sizes)} values, not {len(self)}")
         groups = zip(sizes, accumulate(sizes), strict=True)
         sums = [self.key.total(self.ciphertexts[end - size : end]) for size, end in groups]
-        counts = min(sizes, default=0), max(sizes, default=0)
+        counts = int(min(sizes, default=0)), int(max(sizes, default=0))
         low, high = min(self.low * n for n in counts), max(self.high * n for n in counts)
         return Encrypted(self.key, sums, low, high)
 

@@ -53,7 +53,8 @@ def weights(
     # Where D is 0 so is T, and the pair is no neighbour, as the formula wants.
     root = yield from calculator.root_of_ratio(T_squared, D, layout.precision.weight_places)
     _, weight = yield from calculator.gate(N - 1, 2 * root + 1)
-    if threshold := as_typed(layout.terms.gamma) ** 2:
+    # No positive T²/D is below 1/D, so a lower threshold needs no test.
+    if (threshold := as_typed(layout.terms.gamma) ** 2) * D.high >= 1:
         excess = T_squared * threshold.denominator - D * threshold.numerator
         _, weight = yield from calculator.gate(excess - 1, weight)
     return weight

@@ -12,8 +12,13 @@ from protocols.crypto import integers
 from protocols.crypto.paillier import PublicKey
 from protocols.errors import PeerError, Refused
 from protocols.recommendation import readable
-from protocols.recommendation.layout import Layout, covered_items
+from protocols.recommendation.layout import Layout
 from protocols.recommendation.messages import Announcement, Answer, Query, Upload
+
+
+def covered_items(listed: tuple[str, ...], ratings: Mapping[str, int]) -> tuple[str, ...]:
+    """Unrated items are covered too. Otherwise an upload would show what the user has rated."""
+    return listed
 
 
 class Client(ABC):
@@ -77,11 +82,11 @@ class PaillierClient(Client):
         if self.key.bits != announcement.terms.key_bits:
             raise PeerError("the announced key is not of the announced size")
         try:
-            size = self.layout.packing.plaintexts * self.key.ciphertext_bytes
+            size = self.layout.unpacked_bytes
         except Refused:
             raise PeerError("the announced key is too small for the announced terms") from None
         if size > limits.MESSAGE_BYTES:
-            raise PeerError("the announcement asks for an upload that no message holds")
+            raise PeerError("the announcement asks for more sums than a message holds")
 
     def _hide_upload(self, ratings: Mapping[str, int], bench: Bench) -> bytes:
         return self.key.write(self.key.encrypt_raw(self.layout.upload_plaintexts(ratings), bench))

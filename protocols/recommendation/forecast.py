@@ -188,7 +188,8 @@ def check_run(terms: Terms, clusters: Clusters, scripts: Mapping[str, Sequence[A
     if terms.cipher != "paillier":
         return
     try:
-        bill = Forecast(terms, clusters).run(scripts)
+        forecast = Forecast(terms, clusters)
+        bill = forecast.run(scripts)
     except Refused as refusal:
         causes = "the users, the scale's steps or gamma's digits"
         raise Refused(f"{refusal} (values grow with {causes})") from None
@@ -198,8 +199,8 @@ def check_run(terms: Terms, clusters: Clusters, scripts: Mapping[str, Sequence[A
             f"this run takes the work of {work:,.0f} Paillier encryptions, and the limit is "
             f"{limits.ENCRYPTED_WORK:,}: {mend}"
         )
-    if bill.largest_message > limits.MESSAGE_BYTES:
+    if (size := max(bill.largest_message, forecast.layout.unpacked_bytes)) > limits.MESSAGE_BYTES:
         raise Refused(
-            f"this run needs a message of {bill.largest_message:,} bytes, and the limit is "
+            f"this run needs a message of {size:,} bytes, and the limit is "
             f"{limits.MESSAGE_BYTES:,}: {mend}"
         )

@@ -24,11 +24,6 @@ PAIR_POWERS = ((0, 0), (1, 1), (1, 0), (0, 1), (2, 0), (0, 2))
 Their sums over the users are n, P, X, Y, XX and YY."""
 
 
-def covered_items(listed: tuple[str, ...], ratings: Mapping[str, int]) -> tuple[str, ...]:
-    """Unrated items are covered too. Otherwise an upload would show what the user has rated."""
-    return listed
-
-
 class Layout:
     def __init__(self, terms: Terms, clusters: Iterable[Sequence[str]]) -> None:
         self.terms, self.offer = terms, frozenset(terms.offer)
@@ -47,7 +42,7 @@ class Layout:
     @lru_cache(maxsize=4)
     def of(announcement: Announcement) -> Layout:
         terms = announcement.terms
-        if terms.users < 0 or not 0 <= terms.gamma < 1:
+        if terms.users < 0 or not 0 <= terms.gamma < 1 or terms.scale.top >= 2**31:
             raise PeerError("the announced terms are impossible")
         layout = Layout(terms, announcement.clusters)
         if len(layout.position) != len(layout.items) or not layout.offer <= layout.position.keys():
@@ -89,6 +84,11 @@ class Layout:
     @cached_property
     def packing(self) -> Packing:
         return Packing.with_room(self.columns, self.terms.key_bits)
+
+    @property
+    def unpacked_bytes(self) -> int:
+        """The sums, once each has a ciphertext of its own. They cross in one message."""
+        return self.packing.slots * self.terms.key_bits // 4
 
     def upload_plaintexts(self, ratings: Mapping[str, int]) -> list[mpz]:
         values = _marks(self.items, ratings)

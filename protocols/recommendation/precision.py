@@ -13,7 +13,7 @@ TOLERANCE = Fraction(5, 1000)
 """The most by which a prediction differs from the formula's, in the scale's own units."""
 
 SMALLEST_WEIGHT = Fraction(1, 10_000)
-"""Under a lower γ, the tolerance holds where a user's neighbours are this similar on average."""
+"""Under a lower γ, the tolerance holds where no neighbour's similarity is below this."""
 
 
 @dataclass(frozen=True)
