@@ -12,7 +12,7 @@ from scenarios.dotted import flattened
 from scenarios.overview import learned_rows
 from scenarios.report.answer import apart_from
 from scenarios.report.charts import SHARED_METRICS, short_label
-from scenarios.report.outputs import as_saved, columns_of, holds_records, is_list
+from scenarios.report.outputs import as_saved, columns_of, has_keys, holds_records, is_list
 from scenarios.result import Result, Run, encode_json
 from scenarios.summary import describe_params
 
@@ -36,7 +36,7 @@ def excerpts(run: Run) -> Iterator[Excerpt]:
             continue
         size = len(value) if is_list(value) else 1
         head = as_saved(value[:_MOST_ROWS] if is_list(value) else value)
-        if name == "tables" and all(isinstance(one, dict) and "rows" in one for one in head):
+        if is_list(head) and all(has_keys(one, "title", "columns", "rows") for one in head):
             yield from (_excerpt(t["title"], t["columns"], t["rows"], len(t["rows"])) for t in head)
         elif holds_records(head):
             columns = columns_of(head)

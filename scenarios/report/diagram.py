@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from typing import NamedTuple
 
 from scenarios.overview import size_in_words
@@ -60,9 +59,20 @@ def diagram_of(run: Run, trace: Sequence[Event], payloads: bool) -> Diagram:
     return Diagram(
         _in_order(list(lanes.parties), steps),
         lanes.named_by(run.attack.insider) if run.attack else [],
-        [Band(phase, list(band)) for phase, band in groupby(rows, lambda row: row.step.phase)],
+        _bands(rows),
         len(every) - len(steps),
     )
+
+
+def _bands(rows: Sequence[Row]) -> list[Band]:
+    """Only an honest party's message begins a phase."""
+    bands: list[Band] = []
+    for row in rows:
+        step = row.step
+        if not bands or (step.kind in ("message", "held") and step.phase != bands[-1].phase):
+            bands.append(Band(step.phase, []))
+        bands[-1].rows.append(row)
+    return bands
 
 
 def _in_order(lanes: list[str], steps: Sequence[Step]) -> list[str]:

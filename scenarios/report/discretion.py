@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from itertools import takewhile
 from typing import Any
 
 from msgspec.structs import replace
@@ -21,6 +22,7 @@ _PUBLIC_SETTINGS = frozenset(
 """A list of what may be shown, since a protocol's other settings may be its parties' inputs."""
 _NAMES_DATA = re.compile(r"\.(steps?|query|weights|offer|data|moves)\b", re.IGNORECASE)
 _NAMES_PARTIES = (".insider", ".link", ".stolen")
+_COUNTED = re.compile("[0-9,]+ [a-z ]+")
 _QUOTED = re.compile(r"""(?<!\w)['"“].*['"”](?!\w)""", re.DOTALL)
 
 
@@ -32,7 +34,7 @@ def shareable(result: Result) -> Result:
     return replace(
         result,
         settings=_settings(result.settings),
-        data=[replace(reading, summary=unquoted(reading.summary)) for reading in result.data],
+        data=[replace(reading, summary=_sizes(reading.summary)) for reading in result.data],
         runs=[_run(run, veil.params(run.params)) for run in result.runs],
         summary=[replace(row, params=veil.params(row.params)) for row in result.summary],
         expectations=list(map(veil.expectation, result.expectations)),
@@ -42,6 +44,11 @@ def shareable(result: Result) -> Result:
 def unquoted(text: str) -> str:
     """Messages put in quotes the names that they take from the data."""
     return _QUOTED.sub("…", text)
+
+
+def _sizes(summary: str) -> str:
+    """The counts with which it starts. The notes after them give examples from the data."""
+    return ", ".join(takewhile(_COUNTED.fullmatch, re.split("[,;] ", summary)))
 
 
 class _Veil:

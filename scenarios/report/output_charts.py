@@ -19,7 +19,7 @@ from scenarios.report.charts import (
     left_out,
     short_label,
 )
-from scenarios.report.outputs import output_of
+from scenarios.report.outputs import has_keys, output_of
 from scenarios.result import Result
 
 _MOST_LEAVES = 40
@@ -37,7 +37,9 @@ def _supports(result: Result) -> Iterator[Chart]:
     groups: defaultdict[str, dict[int, Any]] = defaultdict(dict)
     for run in result.runs:
         counts = output_of(run, "supports")
-        if _has(counts, "real", "uploaded") and _are_numbers(counts["real"], counts["uploaded"]):
+        if has_keys(counts, "real", "uploaded") and _are_numbers(
+            counts["real"], counts["uploaded"]
+        ):
             groups[short_label(run.params, "channel")][run.seed] = counts
     padded = {
         title: list(trials.values())
@@ -54,16 +56,16 @@ def _supports(result: Result) -> Iterator[Chart]:
         for title, trials in list(padded.items())[:MOST_AXES]
     ]
     if axes:
-        caption = "Items on one step have the same count in the upload."
+        caption = "Items at one height have the same count in the upload."
         if any(len(trials) > 1 for trials in padded.values()):
-            caption += " Lines are means over the trials, and bands their range."
+            caption += " Lines show the first trial, and bands the range of all."
         caption += left_out(len(padded), MOST_AXES, "result.json")
         yield Chart("Counts before and after the fakes", caption, axes)
 
 
 def _by_rank(label: str, trials: Sequence[Any], key: str) -> Series:
     ranks = enumerate(zip(*(counts[key] for counts in trials), strict=False), 1)
-    return Series(label, [Point(rank, fmean(at), min(at), max(at)) for rank, at in ranks])
+    return Series(label, [Point(rank, at[0], min(at), max(at)) for rank, at in ranks])
 
 
 def _evaluation(result: Result) -> Iterator[Chart]:
@@ -73,7 +75,7 @@ def _evaluation(result: Result) -> Iterator[Chart]:
         swept = [key for key in run.params if key.rpartition(".")[2] in ("channel", *_SYMBOLS)]
         records = output_of(run, "evaluation")
         for record in records if isinstance(records, list) else ():
-            if _has(record, "method", "mae", *_SYMBOLS):
+            if has_keys(record, "method", "mae", *_SYMBOLS):
                 groups[short_label(run.params, *swept)].append(record)
     if not groups:
         return
@@ -144,10 +146,6 @@ def _where(records: Sequence[Record], key: str, value: Any) -> list[Record]:
     return [record for record in records if record[key] == value]
 
 
-def _has(value: Any, *keys: str) -> bool:
-    return isinstance(value, dict) and all(key in value for key in keys)
-
-
 def _are_numbers(*lists: Any) -> bool:
     return all(
         isinstance(values, list) and values and all(type(one) in (int, float) for one in values)
@@ -158,7 +156,7 @@ def _are_numbers(*lists: Any) -> bool:
 def _dendrogram(result: Result) -> Iterator[Chart]:
     run = next((run for run in result.runs if "dendrogram" in (run.output or {})), None)
     tree: Any = run and output_of(run, "dendrogram")
-    if not run or not _has(tree, "ids", "merges") or not tree["merges"]:
+    if not run or not has_keys(tree, "ids", "merges") or not tree["merges"]:
         return
     ids, merges = tree["ids"], tree["merges"]
     first_shown = len(ids) + max(len(ids) - _MOST_LEAVES, 0)

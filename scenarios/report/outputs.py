@@ -26,6 +26,10 @@ def is_list(value: Any) -> bool:
     return isinstance(value, (list, tuple, Listing))
 
 
+def has_keys(value: Any, *keys: str) -> bool:
+    return isinstance(value, dict) and all(key in value for key in keys)
+
+
 def is_flat(record: Any) -> bool:
     """Whether this is a record of plain values and lists of them: one row of a table."""
     return isinstance(record, dict) and not any(

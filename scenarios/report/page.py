@@ -114,10 +114,11 @@ def _write_plots(result: Result, folder: Path) -> Iterator[Plot]:
         yield Plot(chart, stem, drawn["svg"])
 
 
-def _dullness(result: Result, place: int) -> tuple[bool, bool]:
+def _dullness(result: Result, place: int) -> tuple[bool, bool, bool]:
     """The page opens on an attack that has something to show, if there is one."""
     run = result.runs[place]
-    return run.correct is not False, answer.ending(run) != "detected"
+    ending = answer.ending(run)
+    return run.correct is not False, ending != "detected", ending != "succeeded"
 
 
 def _render(name: str, **values: Any) -> Markup:

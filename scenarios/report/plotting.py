@@ -6,11 +6,14 @@ import io
 import math
 import textwrap
 import warnings
+from itertools import cycle
 from typing import Any
 
 import matplotlib.style
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from scenarios.report.charts import Chart, Lines, Series, Tree
@@ -19,6 +22,7 @@ from scenarios.terminal import printable
 _STYLE = {
     "text.parse_math": False,
     "font.size": 9,
+    "lines.linewidth": 1.4,
     "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
     "axes.titlesize": 9,
     "axes.spines.top": False,
@@ -49,69 +53,78 @@ def pictures(chart: Chart) -> dict[str, bytes]:
         for suffix, metadata in _UNDATED.items():
             figure.savefig(file := io.BytesIO(), format=suffix, metadata=metadata)
             files[suffix] = file.getvalue()
-            figure.set_layout_engine("none")
         return files
 
 
 def _figure(chart: Chart) -> Figure:
-    count = len(chart.axes)
-    columns = 2 if count == 4 else min(count, 3)
-    rows = math.ceil(count / columns)
-    width = (6.0, 8.0, 9.6)[columns - 1]
-    figure = Figure((width, 2.9 * rows), layout="constrained")
-    styles: dict[str, dict[str, Any]] = {}
-    legend: dict[str, Any] = {}
-    for number, shown in enumerate(chart.axes, 1):
-        axes = figure.add_subplot(rows, columns, number)
-        if isinstance(shown, Tree):
-            _draw_tree(axes, shown)
-            figure.set_figheight(1 + 0.16 * max(len(shown.leaves), 10))
-            continue
-        for series in shown.series:
-            style = styles.setdefault(series.label, _next_style(series, list(styles.values())))
-            legend[series.label] = _draw_series(axes, series, style)
-        _label(axes, shown)
-        if shown.x_names:
-            legend.clear()
-    legend.pop("", None)
-    if legend:
-        labels = [_brief(label, 70) for label in legend]
-        across = max(1, min(len(labels), int(width / (0.7 + 0.075 * max(map(len, labels))))))
-        figure.legend(
-            legend.values(), labels, loc="outside lower center", ncols=across, frameon=False
-        )
-        figure.set_figheight(figure.get_figheight() + 0.22 * math.ceil(len(labels) / across))
+    """Margins are set by hand, in inches, since a layout engine draws everything twice more."""
+    if isinstance(tree := chart.axes[0], Tree):
+        return _tree_figure(tree)
+    every = [lines for lines in chart.axes if isinstance(lines, Lines)]
+    columns = 2 if len(every) == 4 else min(len(every), 3)
+    rows, width = math.ceil(len(every) / columns), (5.2, 3.9, 3.2)[columns - 1]
+    above = 0.12 + 0.16 * max(len(_title(lines).splitlines()) for lines in every)
+    below = 0.8 if every[0].x_names else 0.52
+    height = above + 2.15 + below
+    styles = _styles(every)
+    named = [] if every[0].x_names else [label for label in styles if label]
+    labels = [_brief(label, 70) for label in named]
+    across = max(int(columns * width / (0.7 + 0.075 * max(map(len, labels), default=0))), 1)
+    foot = 0.2 * math.ceil(len(labels) / across) + 0.12 * bool(labels)
+
+    figure = Figure((columns * width, rows * height + foot))
+    for number, lines in enumerate(every):
+        row, column = divmod(number, columns)
+        corner = column * width + 0.75, foot + (rows - 1 - row) * height + below
+        axes = _add_axes(figure, *corner, width - 0.92, 2.15)
+        for series in lines.series:
+            _draw_series(axes, series, styles[series.label])
+        _label(axes, lines)
+    if labels:
+        handles = [Line2D([], [], **styles[label]) for label in named]
+        figure.legend(handles, labels, loc="lower center", ncols=across, frameon=False)
     return figure
 
 
-def _next_style(series: Series, used: list[dict[str, Any]]) -> dict[str, Any]:
-    """Markers and dashes tell the lines apart in black and white too."""
-    levels = sum(style["color"] == _GREY for style in used)
-    if series.is_reference:
-        return {"color": _GREY, "linestyle": _DASHES[levels % len(_DASHES)], "linewidth": 1.1}
-    number = len(used) - levels
-    return {
-        "color": _COLOURS[number % len(_COLOURS)],
-        "marker": _MARKERS[number % len(_MARKERS)],
-        "markersize": 4,
-        "linewidth": 1.4,
-    }
+def _add_axes(figure: Figure, left: float, bottom: float, width: float, height: float) -> Axes:
+    across, up = figure.get_size_inches()
+    return figure.add_axes((left / across, bottom / up, width / across, height / up))
 
 
-def _draw_series(axes: Axes, series: Series, style: dict[str, Any]) -> Any:
+def _styles(every: list[Lines]) -> dict[str, dict[str, Any]]:
+    """By label. Markers and dashes tell the lines apart in black and white too."""
+    own = zip(cycle(_COLOURS), cycle(_MARKERS))
+    dashes = cycle(_DASHES)
+    styles: dict[str, dict[str, Any]] = {}
+    for series in (series for lines in every for series in lines.series):
+        if series.label in styles:
+            continue
+        if series.is_reference:
+            styles[series.label] = {"color": _GREY, "linestyle": next(dashes), "linewidth": 1.1}
+        else:
+            colour, marker = next(own)
+            marker = "" if len(series.points) > _MOST_MARKED_POINTS else marker
+            styles[series.label] = {"color": colour, "marker": marker, "markersize": 4}
+    return styles
+
+
+def _draw_series(axes: Axes, series: Series, style: dict[str, Any]) -> None:
     x, y, low, high = zip(*series.points, strict=True)
-    if series.is_reference or len(x) > _MOST_MARKED_POINTS:
+    if low != high and style.get("marker"):
+        # One line, broken by NaN, makes all the bars.
+        bars = [end for ends in zip(low, high, strict=True) for end in (*ends, math.nan)]
+        axes.plot(np.repeat(x, 3), bars, color=style["color"], marker="_", linewidth=1)
+    elif low != high:
         axes.fill_between(x, low, high, color=style["color"], alpha=0.15, linewidth=0)
-        style = style | {"marker": ""}
-        return axes.plot(x, y, **style)[0]
-    axes.vlines(x, low, high, color=style["color"], linewidth=1)
-    if low != high:
-        axes.plot(x + x, low + high, color=style["color"], marker="_", linestyle="")
-    return axes.plot(x, y, **style)[0]
+    axes.plot(x, y, **style)
+
+
+def _title(lines: Lines) -> str:
+    return textwrap.fill(_brief(lines.title, 130), 38)
 
 
 def _label(axes: Axes, lines: Lines) -> None:
-    axes.set_title(textwrap.fill(_brief(lines.title, 130), 42))
+    axes.set_title(_title(lines), y=1)
     axes.set_xlabel(_brief(lines.x_label, 45))
     axes.set_ylabel(_brief(lines.y_label, 35))
     axes.grid(axis="y")
@@ -139,17 +152,22 @@ def _label(axes: Axes, lines: Lines) -> None:
         axes.margins(x=0.12)
 
 
-def _draw_tree(axes: Axes, tree: Tree) -> None:
+def _tree_figure(tree: Tree) -> Figure:
+    leaves = [_brief(leaf, 30) for leaf in tree.leaves]
+    left, height = 0.3 + 0.075 * max(map(len, leaves)), 0.15 * max(len(leaves), 12)
+    figure = Figure((left + 4.8, height + 0.65))
+    axes = _add_axes(figure, left, 0.52, 4.6, height)
     for x, y in tree.joins:
         axes.plot(x, y, color=_COLOURS[0], linewidth=1.1)
     for height, start in enumerate(tree.starts):
         axes.plot([1, start], [height, height], color="#c3c8d0", linewidth=0.8, linestyle=":")
     if tree.cut is not None:
         axes.axvline(tree.cut, color=_COLOURS[1], linestyle="--", linewidth=1)
-    axes.set_yticks(range(len(tree.leaves)), [_brief(leaf, 30) for leaf in tree.leaves], size=8)
+    axes.set_yticks(range(len(tree.leaves)), leaves, size=8)
     axes.set(xlim=(1, -0.02), ylim=(len(tree.leaves) - 0.4, -0.6), xlabel="similarity")
     axes.spines["left"].set_visible(False)
     axes.tick_params(axis="y", length=0)
+    return figure
 
 
 def _tick(value: float) -> str:

@@ -93,6 +93,8 @@ def _cell(value: Any) -> Any:
     """Lists and tables are written as JSON, which no name inside them can make ambiguous."""
     if isinstance(value, str):
         return f"'{value}" if _FORMULA.match(value) and not _NEGATIVE.fullmatch(value) else value
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return int(value)  # A field that held 0 holds 0.0 once it has been saved.
     return encode_json(value).decode() if isinstance(value, (list, tuple, dict)) else value
 
 

@@ -12,7 +12,7 @@ from parties.cast import role_of
 from scenarios.report.discretion import unquoted
 from scenarios.result import Run, Verdict
 from scenarios.stage import ATTACKER
-from sim import Event, Remark, Transfer
+from sim import SETUP, Event, Remark, Transfer
 
 Kind = Literal["message", "held", "relayed", "forged", "move", "detection", "stop"]
 
@@ -80,12 +80,14 @@ def steps_of(trace: Sequence[Event], lanes: Lanes, run: Run, payloads: bool) -> 
     steps: list[Step] = []
     latest: dict[tuple[str, str, str], Step] = {}
     held: set[bytes] = set()
-    phase = ""
+    phases: dict[tuple[str, str], str] = {}
     for event in trace:
         if isinstance(event, Remark):
-            steps += _notes(event, lanes, phase, payloads)
+            steps += _notes(event, lanes, payloads)
             continue
-        phase = phase if event.forger else event.phase
+        if not event.forger:
+            phases[event.source, event.target] = event.phase
+        phase = phases.get((event.source, event.target), SETUP)
         route = event.source, event.target, event.forger
         if not event.part or route not in latest:
             steps.append(step := _arrow(event, lanes, run.attack, phase, event.hash in held))
@@ -113,13 +115,14 @@ def _arrow(frame: Transfer, lanes: Lanes, attack: Verdict | None, phase: str, kn
     return step
 
 
-def _notes(remark: Remark, lanes: Lanes, phase: str, payloads: bool) -> Iterator[Step]:
+def _notes(remark: Remark, lanes: Lanes, payloads: bool) -> Iterator[Step]:
     """Other topics tell the run's story, which holds secrets."""
     if remark.topic in ("move", "abort", "crash"):
         lane, text = lanes[remark.actor], remark.text if payloads else unquoted(remark.text)
         kind: Kind = "move" if remark.topic == "move" else "stop"
         fault = "crash" if remark.topic == "crash" else ""
-        yield Step(kind, lane, lane, text, remark.time, phase, fault=fault)
+        text = text if kind == "move" else f"{remark.actor} {text}"
+        yield Step(kind, lane, lane, text, remark.time, fault=fault)
 
 
 def _watches(attack: Verdict, frame: Transfer) -> bool:
