@@ -2,10 +2,11 @@
 
 import hashlib
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import msgspec
 import numpy as np
@@ -40,11 +41,7 @@ class Loaded(Generic[Data]):
 def read_baskets(source: object, folder: Path, where: str = "baskets") -> Loaded[Baskets]:
     """`where` is the scenario's key for this source, for messages."""
     spec = _spec(source, sources.BasketsSource, sources.GeneratedBaskets, where)
-    if isinstance(spec, sources.Source):
-        table = _table(spec, folder, where)
-        baskets, notes = baskets_from(table, spec), table.notes
-    else:
-        baskets, notes = generators.generate_baskets(spec), [f"generated from seed {spec.seed}"]
+    baskets, notes = _made(spec, folder, where, baskets_from, generators.generate_baskets)
     sizes = [counted(len(baskets), "basket"), counted(len(baskets.names), "item")]
     digest = _digest(baskets.names, baskets.rows.offsets, baskets.rows.items)
     return Loaded(baskets, ", ".join(sizes + notes), digest)
@@ -54,12 +51,9 @@ def read_ratings(
     source: object, folder: Path, scale: Scale, where: str = "ratings"
 ) -> Loaded[Ratings]:
     spec = _spec(source, sources.RatingsSource, sources.GeneratedRatings, where)
-    if isinstance(spec, sources.Source):
-        table = _table(spec, folder, where)
-        ratings, notes = ratings_from(table, spec, scale), table.notes
-    else:
-        ratings = generators.generate_ratings(spec, scale)
-        notes = [f"generated from seed {spec.seed}"]
+    read = partial(ratings_from, scale=scale)
+    generate = partial(generators.generate_ratings, scale=scale)
+    ratings, notes = _made(spec, folder, where, read, generate)
     sizes = [
         counted(len(ratings), "rating"),
         counted(len(ratings.users), "user"),
@@ -72,11 +66,7 @@ def read_ratings(
 
 def read_catalogue(source: object, folder: Path, where: str = "catalogue") -> Loaded[Catalogue]:
     spec = _spec(source, sources.CatalogueSource, sources.GeneratedCatalogue, where)
-    if isinstance(spec, sources.Source):
-        table = _table(spec, folder, where)
-        catalogue, notes = catalogue_from(table, spec), table.notes
-    else:
-        catalogue, notes = generators.generate_catalogue(spec), [f"generated from seed {spec.seed}"]
+    catalogue, notes = _made(spec, folder, where, catalogue_from, generators.generate_catalogue)
     size = counted(len(catalogue.ids), "catalogue item")
     return Loaded(catalogue, ", ".join([size, *notes]), _digest(catalogue))
 
@@ -105,12 +95,20 @@ def _spec(
     return msgspec.structs.replace(convert(keys, form, where), data=data)
 
 
-def _table(spec: sources.Source, folder: Path, where: str) -> Table:
+def _made(
+    spec: Any,
+    folder: Path,
+    where: str,
+    read: Callable[[Table, Any], Data],
+    generate: Callable[[Any], Data],
+) -> tuple[Data, list[str]]:
+    """The data, and the notes on how it came about."""
+    if not isinstance(spec, sources.Source):
+        return generate(spec), [f"generated from seed {spec.seed}"]
     if (spec.path is None) == (spec.data is None):
         raise InputError(f"{where} needs exactly one of path, data and generate.")
-    if spec.path is None:
-        return memory_table(spec, where)
-    return file_table(spec.path, folder, spec)
+    table = memory_table(spec, where) if spec.path is None else file_table(spec.path, folder, spec)
+    return read(table, spec), table.notes
 
 
 def _digest(labels: object, *arrays: NDArray[np.integer]) -> str:
