@@ -24,6 +24,7 @@ from protocols.inference.view import View
 from protocols.recommendation import evaluation, tables
 from protocols.recommendation.blinding import KEY_BYTES, blind
 from protocols.recommendation.clustering import Clustering, Features, check_cluster_count
+from protocols.recommendation.forecast import check_run
 from protocols.recommendation.messages import MESSAGES, NOTES, Answer, Upload
 from protocols.recommendation.terms import Terms
 from protocols.table import Table
@@ -85,6 +86,9 @@ class Recommendation(Protocol[RecommendationSettings]):
         return unused + (["alpha"] if settings.catalogue is None else [])
 
     def cast(self) -> list[Member]:
+        if not self._checked:
+            check_run(self.terms, self.script.clusters, self.script.actions)
+            self._checked = True
         alpha, features = self.settings.alpha, self._published
         sp = ServiceProvider(self.terms, partial(clustered, features, self._count, alpha))
         run_sp = partial(_pay_for_clustering, sp, merged(features, alpha).seconds)
@@ -169,7 +173,7 @@ class Recommendation(Protocol[RecommendationSettings]):
         settings, users = self.settings, len(script.actions)
         # With nobody to serve there is nothing to encrypt, and no call for keys.
         cipher = settings.cipher if users else "none"
-        self.script = script
+        self.script, self._checked = script, False
         self.terms = Terms(
             settings.scale, settings.gamma, cipher, settings.key_bits, users, script.offer
         )

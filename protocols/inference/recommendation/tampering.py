@@ -34,7 +34,7 @@ class Tamper:
     """It prefers to change inputs, since the servers then clip the result to the scale.
 
     A masked prediction might lie at the scale's end, where a shift gives the attacker away, so
-    it is shifted only if nothing else could be.
+    it is shifted only where changed inputs may not do.
     """
 
     def __init__(self, bench: Bench) -> None:
@@ -73,7 +73,7 @@ class Tamper:
             plaintexts = layout.upload_plaintexts(_extremes(layout))
             return self._shift(key, message.data, [phantoms * each for each in plaintexts])
         if isinstance(message, Query):
-            return self._mirror(key, message, layout)
+            return self._without_ratings(key, message, layout)
         if self._changed_an_input:
             return message.data
         nudge = (layout.top << layout.precision.rating_places) >> _NUDGE_PLACES
@@ -99,13 +99,11 @@ class Tamper:
         forged = _extremes(layout) | {i: layout.top * (2 * r < layout.top) for i, r in real.items()}
         return readable.write_ratings(terms, layout.items, forged, self._bench.random)
 
-    def _mirror(self, key: PublicKey, query: Query, layout: Layout) -> bytes:
-        """Each rating r becomes top − r, under encryption."""
+    def _without_ratings(self, key: PublicKey, query: Query, layout: Layout) -> bytes:
+        """Only the masks stay, so the user is told bare means, and the phantoms move those."""
         layout.check_query(query.items)
-        size = len(layout.context(query.items))
-        values = key.read_raw(query.data, 2 * size + len(query.items), self._bench)
-        tops = key.scale(values[size : 2 * size], layout.top)
-        return key.write([*key.add(tops, key.scale(values[:size], -1)), *values[size:]])
+        zeros = key.encrypt_raw([mpz(0)] * 2 * len(layout.context(query.items)), self._bench)
+        return key.write(zeros) + query.data[len(zeros) * key.ciphertext_bytes :]
 
     def _between_servers(self, message: Unpack | Reveal, key: PublicKey) -> bytes:
         """Only the slots' widths show here, and they tell roughly how large the values are."""
@@ -115,7 +113,8 @@ class Tamper:
             if isinstance(message, Unpack) and run == 1:
                 # More raters, with the same sum: they all gave the lowest rating.
                 shift = 1 + (1 << bits) // _USERS_PER_PHANTOM
-            elif isinstance(message, Reveal) and not self._changed_an_input:
+            elif isinstance(message, Reveal) and (count == 1 or not self._changed_an_input):
+                # A lone prediction may have been clipped back to what it was.
                 shift = -(1 << max(bits - STATISTICAL_BITS - _NUDGE_PLACES - 1, 0))
             shifts += [shift] * count
         return self._shift(key, message.data, Packing(message.runs, key.bits).join(shifts))
