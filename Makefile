@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint wheel explore bench
 
 demo: .venv/.installed
 	$(BIN)/veilsim demo
@@ -14,6 +14,13 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+wheel: .venv/.installed-dev
+	.ci/check-wheel
+
+explore: .venv/.installed
+	$(BIN)/veilsim explore explore-mining --examples 10000
+	$(BIN)/veilsim explore explore-recommendation --examples 1000
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -67,10 +67,10 @@ class Cast:
 
         graph = nx.Graph()
         graph.add_nodes_from(self.members)
-        graph.add_edges_from(self.pairs, line=_line(network, Line()))
+        graph.add_edges_from(self.pairs, line=line_of(network, Line()))
         for number, override in enumerate(network.link):
             for a, b in self.links(override.between, f"network.link[{number}].between"):
-                graph.edges[a, b]["line"] = _line(override, graph.edges[a, b]["line"])
+                graph.edges[a, b]["line"] = line_of(override, graph.edges[a, b]["line"])
         return graph
 
     def check(self, attack: Attack, key: str) -> None:
@@ -110,7 +110,7 @@ class Cast:
             simulation.tap(a, b, tap)
 
 
-def _line(settings: Network | LinkOverride, base: Line) -> Line:
+def line_of(settings: Network | LinkOverride, base: Line) -> Line:
     latency, jitter, bandwidth = settings.latency_ms, settings.jitter_ms, settings.bandwidth_mbps
     return Line(
         base.latency if latency is None else latency / 1000,

@@ -28,6 +28,16 @@ def load(
     path: str | Path, set: Mapping[str, Any] | None = None, plugins: Iterable[str | Path] = ()
 ) -> Scenario:
     """Read a scenario file, or a bundled scenario by name. `set` overrides dotted keys."""
+    scenario = load_past_limits(path, set, plugins)
+    with _blaming(str(path)):
+        validation.check_casts(scenario.combinations)
+    return scenario
+
+
+def load_past_limits(
+    path: str | Path, set: Mapping[str, Any] | None = None, plugins: Iterable[str | Path] = ()
+) -> Scenario:
+    """The same without casting it, so that what is too large to run can still be estimated."""
     for plugin in plugins:
         registry.load_plugin(plugin)
     file = locate(path)
@@ -39,7 +49,9 @@ def from_dict(
     document: Mapping[str, Any], set: Mapping[str, Any] | None = None, folder: str | Path = "."
 ) -> Scenario:
     """The same from a dictionary, in which data may also be lists, arrays or frames."""
-    return _build(dict(document), set or {}, "scenario", Files(Path(folder)))
+    scenario = _build(dict(document), set or {}, "scenario", Files(Path(folder)))
+    validation.check_casts(scenario.combinations)
+    return scenario
 
 
 @cache
@@ -99,7 +111,6 @@ def _build(
         )
 
     cells = list(combinations.values())
-    validation.check_casts(cells)
     expectations = validation.matched_expectations(cells, files, overridden=overrides.keys())
     shown = {
         key: [_param(values, i, files) for i in range(len(values))]

@@ -84,7 +84,7 @@ def learned_rows(result: Result) -> list[tuple[str, list[str]]]:
         best = max(by_cell(runs).values(), key=_mean_score)
         where = f" at {describe_params(best[0].params)}" if best[0].params else ""
         rows.setdefault(party, []).append(
-            f"“{attack}” {overall_outcome(best)}, scoring at most {_mean_score(best):.2f}{where}."
+            f"“{attack}” {overall_outcome(best)}: its best score is {_mean_score(best):.2f}{where}."
         )
     return list(rows.items())
 
@@ -111,6 +111,8 @@ def size_in_words(size: float) -> str:
 def seconds_in_words(seconds: float) -> str:
     if seconds < 0.9995:
         return f"{seconds * 1000:.3g} ms"
+    if seconds > 7200:
+        return f"{seconds / 3600:,.1f} h"
     return f"{seconds:.3g} s" if seconds < 100 else f"{seconds:,.0f} s"
 
 

@@ -51,6 +51,19 @@ class Grade:
     """A few of the secrets that it recovered."""
 
 
+class Price(msgspec.Struct):
+    """What one part of the protocol costs all `count` parties of a role together."""
+
+    part: str
+    party: str
+    count: int
+    messages: int
+    bytes: int
+    cpu_seconds: float
+    wait_seconds: float | None
+    """How long one of them waits for the network and for the others' work."""
+
+
 class Protocol(ABC, Generic[S]):
     """One protocol on one input. Only the referee holds it; actors get their parts by `cast`.
 
@@ -119,6 +132,10 @@ class Protocol(ABC, Generic[S]):
     def learned(self, played: Played) -> dict[str, list[str]]:
         """By role, what this run showed it, in sentences that hold no secret."""
         return {}
+
+    def forecast(self, common: schema.Common, users: int | None) -> list[Price]:
+        """Costs that follow from public values, for `estimate`. Without any, a run is measured."""
+        return []
 
     def secrets(self) -> Mapping[str, bytes | Message]:
         """By name, bytes or whole messages that an attacker must never be able to read."""

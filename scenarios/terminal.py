@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from scenarios.overview import Cell
     from scenarios.result import Result
 
+CHANCE_MEANS = "“chance” is the score to beat: that of a blind guess, or what the scheme promises."
+
 _SHOWN_ROWS = 10
 _SHOWN_LINES = 8
 _BY_LUCK = ("baseline", "bound")
@@ -49,7 +51,13 @@ def new_console(stderr: bool = False, **options: Any) -> Console:
 
 
 def table(columns: Iterable[object], rows: Iterable[Iterable[object]], title: str = "") -> Table:
-    drawn = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, title_justify="left")
+    drawn = Table(
+        box=box.SIMPLE_HEAD,
+        pad_edge=False,
+        show_edge=False,
+        collapse_padding=True,
+        title_justify="left",
+    )
     drawn.title = text(title, "bold") if title else None
     drawn.min_width = len(title)
     for column in columns:
@@ -80,9 +88,9 @@ def verdicts(result: Result, costs: Sequence[str] | None = None) -> Iterator[Ren
         yield text(f"{reading.source}: {reading.summary}", "dim")
     channels, sections = grid(result)
     for section in sections:
-        drawn = table(["", *channels, ""], [], section.params)
+        drawn = table(["", *channels, *["chance"] * bool(section.attacks)], [], section.params)
         for row in section.attacks:
-            drawn.add_row(text(row.label), *map(_cell, row.cells), _luck(row.cells))
+            drawn.add_row(text(row.label), *map(_cell, row.cells), _to_beat(row.cells))
         drawn.add_section()
         for row in section.costs:
             if costs is None or row.label in costs:
@@ -98,9 +106,11 @@ def _cell(cell: Cell) -> Text:
     return shown.append(f" {detail}" if detail else "", "not bold default")
 
 
-def _luck(cells: Sequence[Cell]) -> Text:
+def _to_beat(cells: Sequence[Cell]) -> Text:
+    """The higher of the baseline and the promised bound."""
     lines = (line for cell in cells for line in cell.detail.splitlines())
-    return text(", ".join({line: 0 for line in lines if line.startswith(_BY_LUCK)}), "dim")
+    shares = (line.split()[1] for line in lines if line.startswith(_BY_LUCK))
+    return text(max(shares, default=""), "dim")
 
 
 def _details(result: Result) -> Iterator[RenderableType]:
@@ -109,7 +119,7 @@ def _details(result: Result) -> Iterator[RenderableType]:
 
     verdicts = [run.attack for run in result.runs if run.attack]
     if any(verdict.outcome == "failed" for verdict in verdicts):
-        yield text(FAILED_MEANS, "dim")
+        yield from (text(line, "dim") for line in (CHANCE_MEANS, FAILED_MEANS))
     evidence = {
         v.name: f"{v.name}: {'; '.join(v.evidence[:3])}"
         for v in reversed(verdicts)

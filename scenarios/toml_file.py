@@ -10,7 +10,7 @@ from typing import Any
 
 from protocols import limits
 from scenarios import bundled
-from scenarios.data.text import _decoded
+from scenarios.data.text import decoded
 from scenarios.errors import InputError, suggestion
 
 _HINTS = {
@@ -41,7 +41,7 @@ def read_document(path: Path) -> dict[str, Any]:
     try:
         if path.stat().st_size > limits.SCENARIO_BYTES:
             raise InputError(f"a scenario file holds at most {limits.SCENARIO_BYTES:,} bytes")
-        text = io.StringIO(_decoded(path.read_bytes(), path.name, None)[0], newline=None).read()
+        text = io.StringIO(decoded(path.read_bytes(), path.name, None)[0], newline=None).read()
         return tomllib.loads(text)
     except OSError as error:
         raise InputError(f"cannot read it: {error.strerror}") from None

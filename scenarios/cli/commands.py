@@ -139,8 +139,11 @@ def estimate(
 ) -> None:
     """Work out a scenario's cost by party, without running it."""
     from scenarios.cli.estimate import show_estimate
+    from scenarios.loading import load_past_limits
 
-    show_estimate(source, users, as_json, overrides, plugins)
+    show_estimate(
+        load_past_limits(source, options.parsed(overrides), plugins or ()), users, as_json
+    )
 
 
 @app.command()

@@ -13,9 +13,11 @@ from scenarios.result import Result
 
 _SCENARIOS = ("demo-mining", "demo-recommendation")
 _LEGEND = (
-    "The number is the attacker's score: the share of secrets it named, or of messages it read.",
-    f"“detected”: an honest party stopped the run. {FAILED_MEANS}",
-    "Next: veilsim explain mitm-ecdh; veilsim claims; veilsim new mining",
+    "A score is the share of the secrets that the attacker named, or 1 for a forgery.",
+    terminal.CHANCE_MEANS,
+    "“detected” says that an honest party stopped the run.",
+    FAILED_MEANS,
+    "Next: veilsim explain mitm-ecdh, veilsim claims, or veilsim new mining",
 )
 
 

@@ -30,9 +30,14 @@ Jobs = Annotated[int | None, Option(metavar="N", help="How many cores to use; al
 
 def opened(source: str, overrides: list[str] | None, plugins: list[Path] | None) -> Scenario:
     from scenarios.loading import load
+
+    return load(source, parsed(overrides), plugins or ())
+
+
+def parsed(overrides: list[str] | None) -> dict[str, object]:
     from scenarios.toml_file import parse_assignment
 
-    return load(source, dict(map(parse_assignment, overrides or ())), plugins or ())
+    return dict(map(parse_assignment, overrides or ()))
 
 
 def print_json(value: object) -> None:

@@ -200,7 +200,7 @@ def _tidied(table: Table, spec: BasketsSource, cells: Rows, texts: Sequence[str]
     # Under case_sensitive, Unicode forms stay apart too.
     mended = zip(spellings, restored(table, spellings), strict=True)
     spellings = [old if spec.case_sensitive and not old.isascii() else new for old, new in mended]
-    fold = str if spec.case_sensitive else _folded
+    fold = str if spec.case_sensitive else folded
     keys = list(map(fold, spellings))
     chosen = dict(zip(reversed(keys), reversed(spellings), strict=True))
     table.note_count(len(set(spellings)) - len(chosen), "other spelling", "merged")
@@ -230,7 +230,7 @@ def _distinct_items(cells: Rows, ids: Codes) -> Rows:
     return Rows.joined(blocks)
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     if name.isascii():
         return name.lower()
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())

@@ -38,7 +38,7 @@ Block = tuple[Rows, NDArray[np.int64]]
 
 
 def text_table(content: bytes, name: str, spec: Source) -> Table:
-    text, encoding = _decoded(content, name, spec.encoding)
+    text, encoding = decoded(content, name, spec.encoding)
 
     if _STRUCTURED.match(text):
         raise InputError(f"{name} holds JSON or markup, not a table. Save it as CSV.")
@@ -82,7 +82,7 @@ def _split(text: str, name: str, spec: Source) -> Table:
     return Table(name, "text", texts, cells, lines, separator=separator, notes=notes)
 
 
-def _decoded(content: bytes, name: str, encoding: str | None) -> tuple[str, str]:
+def decoded(content: bytes, name: str, encoding: str | None) -> tuple[str, str]:
     encoding = encoding or _detected(content)
     advice = "If it is text, set encoding; if not, save it as CSV, .xlsx or Parquet."
     try:

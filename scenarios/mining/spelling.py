@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from protocols.mining.baskets import Baskets
-from scenarios.data.baskets import _folded
+from scenarios.data.baskets import folded
 
 
 class Speller:
@@ -12,7 +12,7 @@ class Speller:
         self._spellings: dict[str, str] = {}
 
     def respelt(self, baskets: Baskets) -> Baskets:
-        self._spellings = self._spellings or {_folded(name): name for name in self._first}
-        names = tuple(self._spellings.setdefault(_folded(name), name) for name in baskets.names)
+        self._spellings = self._spellings or {folded(name): name for name in self._first}
+        names = tuple(self._spellings.setdefault(folded(name), name) for name in baskets.names)
         # A file that was read as case-sensitive keeps its own spellings apart.
         return Baskets(baskets.rows, names) if len(set(names)) == len(names) else baskets
