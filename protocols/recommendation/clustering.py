@@ -85,14 +85,18 @@ def check_cluster_count(count: int, items: int) -> None:
         )
 
 
-def merge_all(features: Features, alpha: float) -> Dendrogram:
-    """A merged cluster's similarity to another is the plain mean of its two halves'."""
-    size = len(features.ids)
+def check_item_count(size: int) -> None:
     if size > limits.CATALOGUE_ITEMS:
         raise Refused(
             f"{size:,} items are more than the {limits.CATALOGUE_ITEMS:,} that can be clustered: "
             "set max_items to keep the most rated ones"
         )
+
+
+def merge_all(features: Features, alpha: float) -> Dendrogram:
+    """A merged cluster's similarity to another is the plain mean of its two halves'."""
+    size = len(features.ids)
+    check_item_count(size)
     if size < 2:
         return Dendrogram(features.ids, ())
     import fastcluster

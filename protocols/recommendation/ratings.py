@@ -6,6 +6,7 @@ import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 
 import msgspec
 import numpy as np
@@ -28,6 +29,8 @@ class Scale(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError("a scale needs low < high and step > 0")
         if self._steps_to(self.high).denominator != 1:
             raise ValueError("high must be a whole number of steps above low")
+        if self.top > np.iinfo(np.int32).max:
+            raise ValueError(f"{self.top:,} steps are too many for a scale: use a larger step")
 
     @property
     def top(self) -> int:
@@ -45,7 +48,12 @@ class Scale(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return float(as_typed(self.low) + Fraction(steps) * as_typed(self.step))
 
     def _steps_to(self, rating: float) -> Fraction:
-        return (as_typed(rating) - as_typed(self.low)) / as_typed(self.step)
+        return _steps_between(self.low, rating, self.step)
+
+
+@lru_cache(maxsize=1024)
+def _steps_between(low: float, high: float, step: float) -> Fraction:
+    return (as_typed(high) - as_typed(low)) / as_typed(step)
 
 
 @dataclass(frozen=True, eq=False)

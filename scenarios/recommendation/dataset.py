@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -23,9 +24,13 @@ class Dataset:
 
     ratings: Ratings
     test: Ratings | None
-    features: Features
+    catalogue: Catalogue
     named_users: frozenset[str]
     """Those whom a query, a step or an attack names."""
+
+    @cached_property
+    def features(self) -> Features:
+        return Features.of(self.catalogue)
 
     def sample(self, size: int | None, random: Randomness) -> Ratings:
         """The named users, then others at random. A smaller sample lies within a larger one."""
@@ -64,7 +69,7 @@ def read_dataset(
     catalogue = Catalogue(
         tuple(ids), tuple(entries[i][0] for i in ids), tuple(entries[i][1] for i in ids)
     )
-    return Dataset(ratings, test, Features.of(catalogue), _named_users(settings, attacks))
+    return Dataset(ratings, test, catalogue, _named_users(settings, attacks))
 
 
 def named_items(settings: RecommendationSettings) -> Iterator[tuple[str, str]]:

@@ -23,7 +23,12 @@ from protocols.inference.recommendation.tampering import Tamper
 from protocols.inference.view import View
 from protocols.recommendation import evaluation, tables
 from protocols.recommendation.blinding import KEY_BYTES, blind
-from protocols.recommendation.clustering import Clustering, Features, check_cluster_count
+from protocols.recommendation.clustering import (
+    Clustering,
+    Features,
+    check_cluster_count,
+    check_item_count,
+)
 from protocols.recommendation.forecast import check_run
 from protocols.recommendation.messages import MESSAGES, NOTES, Answer, Upload
 from protocols.recommendation.terms import Terms
@@ -52,9 +57,15 @@ class Recommendation(Protocol[RecommendationSettings]):
     actions: ClassVar = {"tamper": Tamper, "swap-key": SwapKey}
     replayed = (Upload, Answer)
 
+    script: Script
+    terms: Terms
+    _checked: bool
+    """Limits are checked when actors are cast, so that a run past them can be estimated."""
+
     def __init__(self, settings: RecommendationSettings, data: Dataset, random: Randomness) -> None:
         super().__init__(settings, data, random)
-        items = frozenset(data.features.ids)
+        items = frozenset(data.catalogue.ids)
+        check_item_count(len(items))
         usual = 1 if settings.catalogue is None else round(math.sqrt(len(items)))
         self._count = settings.clusters or usual
         for count in self._count, *settings.evaluated_counts(self._count):

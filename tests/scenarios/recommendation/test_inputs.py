@@ -2,7 +2,6 @@ import pytest
 
 from protocols import limits
 from scenarios import InputError
-from scenarios.recommendation.clustered import merged
 from tests.scenarios.documents import run
 from tests.scenarios.recommendation.scenes import PAPER, document, output, predicted
 
@@ -70,7 +69,7 @@ def test_numbers_stand_for_ids():
         ({"step": [{"user": "u9", "join": True}]}, "is not in the ratings"),
         ({"evaluate": {"test": "sample:clubrs-ratings"}}, "nothing to learn from"),
         ({"ratings": None, "evaluate": {}}, "`evaluate` needs `ratings`"),
-        ({"cipher": "paillier", "gamma": 1e-100}, "raise key_bits"),
+        ({"scale": {"step": 1e-12}}, "use a larger step"),
     ],
 )
 def test_bad_settings_are_told_by_name(keys, message):
@@ -84,7 +83,6 @@ def test_bad_settings_are_told_by_name(keys, message):
 )
 def test_work_past_a_limit_is_refused(monkeypatch, limit, message):
     monkeypatch.setattr(limits, limit, 6)
-    merged.cache_clear()
     with pytest.raises(InputError, match=message):
         run(document(PAPER, cipher="paillier"))
 
