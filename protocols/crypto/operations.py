@@ -44,7 +44,8 @@ _ENCRYPTION_SECONDS = 0.0003
 
 def work(operations: Mapping[str, int], key_bits: int) -> float:
     """Roughly what these cost, in Paillier encryptions at 2048 bits."""
-    scale: float = (key_bits / 2048) ** 2
+    # Under toy keys the interpreter takes more of the time than the arithmetic does.
+    scale: float = 0.15 + 0.85 * (key_bits / 2048) ** 2.5
     return scale * sum(_WEIGHTS[name] * count for name, count in operations.items())
 
 

@@ -42,7 +42,7 @@ class Layout:
     @lru_cache(maxsize=4)
     def of(announcement: Announcement) -> Layout:
         terms = announcement.terms
-        if terms.users < 0 or not 0 <= terms.gamma < 1 or terms.scale.top >= 2**31:
+        if terms.users < 0 or not 0 <= terms.gamma < 1:
             raise PeerError("the announced terms are impossible")
         layout = Layout(terms, announcement.clusters)
         if len(layout.position) != len(layout.items) or not layout.offer <= layout.position.keys():

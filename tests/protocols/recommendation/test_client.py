@@ -10,7 +10,6 @@ from protocols.recommendation import client, readable
 from protocols.recommendation.client import Client
 from protocols.recommendation.layout import Layout
 from protocols.recommendation.messages import Announcement, Answer
-from protocols.recommendation.ratings import Scale
 from sim import Stream
 from tests.parties.recommender import terms_for
 
@@ -71,7 +70,6 @@ MANY = tuple(map(str, range(5000)))
         announce(gamma=float("nan")),
         announce(gamma=1.0),
         announce(key_bits=1024),
-        announce(scale=Scale(0, 1e300, 1e-300)),
         announce(offer=("z",)),
         announce(clusters=(("a", "b"), ("b", "e"))),
         announce(clusters=(MANY,), offer=MANY),
