@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import permutations
 from typing import NamedTuple
 
 from scenarios.overview import size_in_words
 from scenarios.report.folding import folded, shortened
-from scenarios.report.steps import Lanes, Step, steps_of
+from scenarios.report.steps import CROWD, Lanes, Step, steps_of
 from scenarios.result import Run
 from scenarios.stage import ATTACKER
 from sim import Event, Remark
 
+_MOST_ARRANGED_LANES = 5
 _SHOWN_BYTES = 128
 _SHOWN_CHARACTERS = 2000
 
@@ -57,7 +59,7 @@ def diagram_of(run: Run, trace: Sequence[Event], payloads: bool) -> Diagram:
     told = {e.text for e in trace if isinstance(e, Remark) and e.actor == actor}
     rows = [_with_payload(row, told) if payloads else row for row in map(_row, steps)]
     return Diagram(
-        _in_order(list(lanes.parties), steps),
+        _with_attacker(_in_order(lanes, steps), lanes, steps),
         lanes.named_by(run.attack.insider) if run.attack else [],
         _bands(rows),
         len(every) - len(steps),
@@ -75,31 +77,43 @@ def _bands(rows: Sequence[Row]) -> list[Band]:
     return bands
 
 
-def _in_order(lanes: list[str], steps: Sequence[Step]) -> list[str]:
+def _in_order(lanes: Lanes, steps: Sequence[Step]) -> list[str]:
+    """Crowds come first, and then lanes move so that few arrows cross another lane."""
+    order = sorted(lanes.parties, key=lambda lane: len(lanes.parties[lane]) == 1)
+    if len(order) > _MOST_ARRANGED_LANES:
+        return order
+    links = {(lanes[s.first.source], lanes[s.first.target]) for s in steps if s.first}
+
+    def length(order: Sequence[str]) -> int:
+        return sum(abs(order.index(a) - order.index(b)) for a, b in links)
+
+    return list(min(permutations(order), key=length))
+
+
+def _with_attacker(order: list[str], lanes: Lanes, steps: Sequence[Step]) -> list[str]:
     """The attacker stands between the ends of the first link on which it acts."""
-    for step in steps:
-        if ATTACKER in (step.source, step.target):
-            ends = [lane for lane in (step.source, step.target, step.other) if lane in lanes]
-            place = max(map(lanes.index, ends), default=len(lanes))
-            return [*lanes[:place], ATTACKER, *lanes[place:]]
-    return lanes
+    acts = [step for step in steps if ATTACKER in (step.source, step.target)]
+    frame = next((step.first for step in acts if step.first), None)
+    ends = (frame.source, frame.target) if frame else ()
+    place = max((order.index(lanes[end]) for end in ends), default=len(order))
+    return [*order[:place], ATTACKER, *order[place:]] if acts and ATTACKER not in order else order
 
 
 def _row(step: Step) -> Row:
-    times = f" × {step.count:,}" if step.count > 1 else ""
     if step.is_note:
-        return Row(
-            step, f"Detected: {step.label}" if step.kind == "detection" else step.label, times
-        )
+        title = f"Detected: {step.label}" if step.kind == "detection" else step.label
+        return Row(step, title, f" (and {step.count - 1:,} like it)" * (step.count > 1))
+    times = f" × {step.count:,}" * (step.count > 1)
     return Row(step, step.label + times, ", ".join(_remarks(step)))
 
 
 def _remarks(step: Step) -> Iterator[str]:
     yield size_in_words(step.size)
+    other = step.other.partition(CROWD)[0]
     if step.kind == "held":
-        yield f"meant for {step.other}"
+        yield f"meant for {other}"
     elif step.kind != "message":
-        yield "passed on unchanged" if step.kind == "relayed" else f"posing as {step.other}"
+        yield "passed on unchanged" if step.kind == "relayed" else f"posing as {other}"
     if step.fault:
         yield step.fault
 

@@ -10,10 +10,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from scenarios.dotted import flattened
+from scenarios.report.outputs import is_evaluation, is_list, output_of
 from scenarios.result import Expectation, Result, Run, encode_json
 
-_PUBLIC_OUTPUTS = ("supports", "evaluation", "dendrogram")
-"""Counts, errors and a public catalogue's ids."""
 _PUBLIC_SETTINGS = frozenset(
     {"scheme", "k", "fakes", "robust", "threshold", "algorithm", "attacker_share", "batches"}
     | {"min_support", "min_count", "min_confidence", "max_length", "max_baskets"}
@@ -39,6 +38,12 @@ def shareable(result: Result) -> Result:
         summary=[replace(row, params=veil.params(row.params)) for row in result.summary],
         expectations=list(map(veil.expectation, result.expectations)),
     )
+
+
+def cautions(run: Run) -> list[str]:
+    """The remarks that every reader needs. Others may speak of one party's data."""
+    remarks = output_of(run, "remarks")
+    return [line for line in remarks if "toy keys" in str(line)] if is_list(remarks) else []
 
 
 def unquoted(text: str) -> str:
@@ -105,11 +110,18 @@ def _run(run: Run, params: dict[str, Any]) -> Run:
     reason = run.reason and unquoted(run.reason)
     if reason and run.status == "error":
         reason = f"{reason.partition(':')[0]}, whose message is in runs.csv"
-    output = run.output or {}
     return replace(
         run,
         params=params,
         reason=reason,
         attack=run.attack and replace(run.attack, evidence=[], violations=[]),
-        output={key: output[key] for key in _PUBLIC_OUTPUTS if key in output},
+        output=_output(run),
     )
+
+
+def _output(run: Run) -> dict[str, Any]:
+    """Counts without names, errors over a test set, and how a public catalogue was clustered."""
+    output, public = run.output or {}, ["supports"]
+    public += ["evaluation"] if is_evaluation(output_of(run, "evaluation")) else []
+    public += ["dendrogram", "clusters"] if "dendrogram" in output else []
+    return {key: output[key] for key in public if key in output}

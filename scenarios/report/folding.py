@@ -10,7 +10,7 @@ from parties.cast import role_of
 from scenarios.report.steps import Step
 
 _UNFOLDED_ROWS = 30
-MOST_ROWS = 120
+MOST_ROWS = 160
 
 _PARTY_NAME = re.compile(r"(?<=\w):[^\s:]+")
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from scenarios.report.diagram import Diagram, Row
 from scenarios.terminal import printable
 
-_NOT_PLAIN = re.compile(r"[^\w .,×…'/:-]|:(?! )")
+_NOT_PLAIN = re.compile(r"[^\w .,×…'/:-]|:(?! )|(?<=wrap):")
 _TINTS = {
     "move": "255, 214, 208",
     "forged": "255, 235, 232",

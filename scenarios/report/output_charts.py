@@ -19,7 +19,7 @@ from scenarios.report.charts import (
     left_out,
     short_label,
 )
-from scenarios.report.outputs import has_keys, output_of
+from scenarios.report.outputs import has_keys, is_evaluation, output_of
 from scenarios.result import Result
 
 _MOST_LEAVES = 40
@@ -70,13 +70,11 @@ def _by_rank(label: str, trials: Sequence[Any], key: str) -> Series:
 
 def _evaluation(result: Result) -> Iterator[Chart]:
     """K and γ may vary inside one evaluation or across the matrix: the records say which."""
-    groups = defaultdict(list)
+    groups: defaultdict[str, list[Record]] = defaultdict(list)
     for run in result.runs:
         swept = [key for key in run.params if key.rpartition(".")[2] in ("channel", *_SYMBOLS)]
-        records = output_of(run, "evaluation")
-        for record in records if isinstance(records, list) else ():
-            if has_keys(record, "method", "mae", *_SYMBOLS):
-                groups[short_label(run.params, *swept)].append(record)
+        if (records := output_of(run, "evaluation")) and is_evaluation(records):
+            groups[short_label(run.params, *swept)] += records
     if not groups:
         return
     where, records = next(iter(groups.items()))
@@ -86,7 +84,8 @@ def _evaluation(result: Result) -> Iterator[Chart]:
         + "timings, in all trials."
         + left_out(len(groups), 1, "evaluation.csv")
     )
-    values = {key: sorted({r[key] for r in records} - {None}) for key in _SYMBOLS}
+    own = _where(records, "method", records[0]["method"])
+    values = {key: sorted({record[key] for record in own} - {None}) for key in _SYMBOLS}
     if varied := [key for key in _SYMBOLS if len(values[key]) > 1]:
         for key in varied:
             yield _against(records, key, values[key], caption)
@@ -105,8 +104,8 @@ def _against(records: Sequence[Record], key: str, values: Sequence[float], capti
     for number, method in enumerate(dict.fromkeys(record["method"] for record in records)):
         own = _where(records, "method", method)
         settings = sorted({record[other] for record in own} - {None}) or [None]
-        middle = settings[len(settings) // 2]
-        few = settings if len(settings) <= 5 else [settings[0], middle, settings[-1]]
+        middle = settings[(len(settings) - 1) // 2]
+        few = settings if len(settings) <= 4 else [settings[0], middle, settings[-1]]
         for setting in [middle] if number else few:
             name = str(method) + f", {_SYMBOLS[other]} = {setting}" * (setting is not None)
             line = _where(own, other, setting)
@@ -178,4 +177,8 @@ def _dendrogram(result: Result) -> Iterator[Chart]:
     caption = f"How the {len(ids):,} items merge, the most similar first."
     caption += f" Only the last {len(leaves) - 1} merges are drawn." * (len(ids) > len(leaves))
     caption += f" At {short_label(run.params)}." * bool(run.params)
-    yield Chart("Dendrogram", caption, [Tree(leaves, starts, joins, None)])
+    count, cut = len(output_of(run, "clusters") or ()), None
+    if 1 < count < len(ids):
+        cut = fmean(merge["similarity"] for merge in merges[len(ids) - count - 1 :][:2])
+        caption += f" The dashed line is where merging stops, at {count:,} clusters."
+    yield Chart("Dendrogram", caption, [Tree(leaves, starts, joins, cut)])

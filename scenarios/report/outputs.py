@@ -10,7 +10,8 @@ import msgspec
 from scenarios.listing import Listing, Record
 from scenarios.result import Run, encode_json
 
-_BLOCK = 20_000
+_BLOCK = 300
+"""So few records are freed again before the garbage collector has looked at them."""
 
 
 def as_saved(value: Any) -> Any:
@@ -28,6 +29,11 @@ def is_list(value: Any) -> bool:
 
 def has_keys(value: Any, *keys: str) -> bool:
     return isinstance(value, dict) and all(key in value for key in keys)
+
+
+def is_evaluation(value: Any) -> bool:
+    keys = "method", "mae", "clusters", "gamma"
+    return isinstance(value, list) and all(has_keys(record, *keys) for record in value)
 
 
 def is_flat(record: Any) -> bool:

@@ -18,7 +18,7 @@ from scenarios.atomic import write_file
 from scenarios.errors import InputError
 from scenarios.report import answer, contents
 from scenarios.report.charts import Chart
-from scenarios.report.discretion import shareable
+from scenarios.report.discretion import cautions, shareable
 from scenarios.report.drawn_runs import Traces, drawn_runs
 from scenarios.report.mermaid import as_mermaid
 from scenarios.report.names import file_stem
@@ -51,6 +51,7 @@ def write_report(result: Result, folder: Path) -> None:
     page = _render(
         "report.html",
         result=shown,
+        cautions=list(dict.fromkeys(line for run in result.runs for line in cautions(run))),
         tallies=answer.tallies(shown),
         panels=answer.panels(shown, views),
         most_panels=_MOST_PANELS,

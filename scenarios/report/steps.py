@@ -16,7 +16,9 @@ from sim import SETUP, Event, Remark, Transfer
 
 Kind = Literal["message", "held", "relayed", "forged", "move", "detection", "stop"]
 
+CROWD = " × "
 _MOST_LANES_OF_A_ROLE = 3
+_STOPS = ("abort", "crash")
 
 
 class Step(msgspec.Struct, gc=False):
@@ -47,12 +49,12 @@ class Lanes:
     """A role with many parties gets one lane, but for those that the attack names."""
 
     def __init__(self, trace: Sequence[Event], run: Run) -> None:
-        ends = ((e.source, e.target) if isinstance(e, Transfer) else (e.actor,) for e in trace)
+        ends = [end for e in trace if isinstance(e, Transfer) for end in (e.source, e.target)]
+        ends += [e.actor for e in trace if isinstance(e, Remark) and e.topic in _STOPS]
         roles = defaultdict(list)
-        for party in dict.fromkeys(party for pair in ends for party in pair):
+        for party in dict.fromkeys(ends):
             roles[role_of(party)].append(party)
         named = [*run.attack.insider, *(run.attack.link or ())] if run.attack else []
-        self._lanes = dict.fromkeys(roles.pop(ATTACKER, ()), ATTACKER)
         self.parties: dict[str, list[str]] = {}
         """By lane, in the order of the cast."""
         for role in dict.fromkeys([*run.cost.parties, *roles]):
@@ -60,10 +62,10 @@ class Lanes:
             apart = [party for party in parties if party in named][:_MOST_LANES_OF_A_ROLE]
             crowd = [party for party in parties if party not in apart]
             if len(parties) > _MOST_LANES_OF_A_ROLE and len(crowd) > 1:
-                self.parties[f"{role} × {len(crowd):,}"] = crowd
+                self.parties[f"{role}{CROWD}{len(crowd):,}"] = crowd
                 parties = apart
             self.parties |= {party: [party] for party in parties}
-        self._lanes |= {party: lane for lane, held in self.parties.items() for party in held}
+        self._lanes = {party: lane for lane, held in self.parties.items() for party in held}
 
     def __getitem__(self, party: str) -> str:
         return self._lanes[party]
@@ -117,12 +119,12 @@ def _arrow(frame: Transfer, lanes: Lanes, attack: Verdict | None, phase: str, kn
 
 def _notes(remark: Remark, lanes: Lanes, payloads: bool) -> Iterator[Step]:
     """Other topics tell the run's story, which holds secrets."""
-    if remark.topic in ("move", "abort", "crash"):
-        lane, text = lanes[remark.actor], remark.text if payloads else unquoted(remark.text)
-        kind: Kind = "move" if remark.topic == "move" else "stop"
-        fault = "crash" if remark.topic == "crash" else ""
-        text = text if kind == "move" else f"{remark.actor} {text}"
-        yield Step(kind, lane, lane, text, remark.time, fault=fault)
+    text = remark.text if payloads else unquoted(remark.text)
+    if remark.topic == "move":
+        yield Step("move", ATTACKER, ATTACKER, text, remark.time)
+    elif remark.topic in _STOPS:
+        lane, fault = lanes[remark.actor], "crash" if remark.topic == "crash" else ""
+        yield Step("stop", lane, lane, f"{remark.actor} {text}", remark.time, fault=fault)
 
 
 def _watches(attack: Verdict, frame: Transfer) -> bool:

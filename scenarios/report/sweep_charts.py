@@ -34,15 +34,21 @@ def sweep_charts(result: Result) -> Iterator[Chart]:
         for key, value in run.params.items():
             if type(value) in (int, float):
                 values[key].add(value)
-    for key in [key for key, taken in values.items() if len(taken) > 1][:_MOST_KEYS]:
+    keys = [key for key, taken in values.items() if len(taken) > 1]
+    others = ", ".join(keys[_MOST_KEYS:])
+    unplotted = f" There is no plot against {others}: see summary.csv." * bool(others)
+    for key in keys[:_MOST_KEYS]:
         rows = [row for row in result.summary if type(row.params.get(key)) in (int, float)]
         rows.sort(key=lambda row: row.params[key])
         undisturbed = [row for row in rows if row.attack is None]
         own = dict.fromkeys(row.metric for row in undisturbed if row.metric not in _NOT_OWN)
         labels = {metric: metric.replace("_", " ") for metric in own}
-        yield from _scores([row for row in rows if row.attack is not None], key)
-        yield from _figures(undisturbed, key, "Cost", _COST_LABELS)
-        yield from _figures(undisturbed, key, "Figures", labels)
+        for chart in (
+            *_scores([row for row in rows if row.attack is not None], key),
+            *_figures(undisturbed, key, "Cost", _COST_LABELS),
+            *_figures(undisturbed, key, "Figures", labels),
+        ):
+            yield chart._replace(caption=chart.caption + unplotted)
 
 
 def _scores(rows: Sequence[Summary], key: str) -> Iterator[Chart]:
@@ -58,6 +64,8 @@ def _scores(rows: Sequence[Summary], key: str) -> Iterator[Chart]:
         axes += [Lines(title, key, "score", series, is_share=True)] if attacks else []
     if axes:
         caption = _intervals(rows) + left_out(len(groups), MOST_AXES, "summary.csv")
+        if len({row.attack for row in rows}) > MOST_SERIES:
+            caption += f" Only the first {MOST_SERIES} attacks are drawn; summary.csv has all."
         yield Chart(f"Attack score against {key}", caption, axes)
 
 

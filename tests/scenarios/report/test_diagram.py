@@ -54,7 +54,7 @@ def test_a_later_update_is_not_folded_into_the_first_uploads():
 
 def test_a_user_whom_the_attack_names_gets_its_own_lane():
     diagram = drawn(uploads(9), Verdict("spy", "guess", insider=["user:3"]))
-    assert (diagram.lanes, diagram.insiders) == (["user × 8", "user:3", "sp"], ["user:3"])
+    assert (diagram.lanes, diagram.insiders) == (["user × 8", "sp", "user:3"], ["user:3"])
     assert [row.step.watched for row in diagram.bands[0].rows] == [False, True]
 
 
