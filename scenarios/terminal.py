@@ -167,7 +167,8 @@ def _output(output: Mapping[str, Any]) -> Iterator[RenderableType]:
             count = len(value) if len(value) <= 5 * _SHOWN_ROWS else _SHOWN_ROWS
             records = [_fields(record) for record in value[:count]]
             title = f"{name}: {len(value):,}" + (f", the first {count}" * (count < len(value)))
-            yield table(records[0], (record.values() for record in records), title)
+            keys = [key for key in records[0] if not key.endswith(("_low", "_high"))]
+            yield table(keys, ([record.get(key) for key in keys] for record in records), title)
         else:
             yield text(f"{name}: ", "bold").append(printable(_brief(value)), "not bold")
 

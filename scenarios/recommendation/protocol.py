@@ -35,7 +35,7 @@ from protocols.recommendation.terms import Terms
 from protocols.table import Table
 from scenarios.files import Files
 from scenarios.played import Played
-from scenarios.protocol import Grade, Method, Protocol
+from scenarios.protocol import Grade, Method, Price, Protocol
 from scenarios.recommendation import attacks as attacking
 from scenarios.recommendation import output
 from scenarios.recommendation.answers import Answers
@@ -45,7 +45,7 @@ from scenarios.recommendation.holdout import checked_pairs, split
 from scenarios.recommendation.script import Script, write_script
 from scenarios.recommendation.settings import Knowledge, RecommendationSettings
 from scenarios.recommendation.truth import neighbouring_script, uploaded_ratings
-from scenarios.schema import Attack
+from scenarios.schema import Attack, Common
 
 
 class Recommendation(Protocol[RecommendationSettings]):
@@ -163,6 +163,11 @@ class Recommendation(Protocol[RecommendationSettings]):
 
     def learned(self, played: Played) -> dict[str, list[str]]:
         return output.learned(self.script, self.terms, self.settings.blinded, played)
+
+    def forecast(self, common: Common, users: int | None) -> list[Price]:
+        from scenarios.recommendation.pricing import prices
+
+        return prices(self.terms, self.script, common, users, self.random.fork("timing"))
 
     def exposed(self, view: View, played: Played) -> list[str]:
         honest = [user for user in self.script.actions if f"user:{user}" not in view.insiders]
