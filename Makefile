@@ -22,6 +22,16 @@ explore: .venv/.installed
 	$(BIN)/veilsim explore explore-mining --examples 10000
 	$(BIN)/veilsim explore explore-recommendation --examples 1000
 
+bench: .venv-bench/.installed
+	.venv-bench/bin/python -m benchmarks $(ONLY)
+
+# The peers get an environment of their own. One that will not install is skipped and named.
+.venv-bench/.installed: pyproject.toml
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/pip install --quiet --editable '.[bench]' \
+		|| .venv-bench/bin/python benchmarks/install_one_by_one.py
+	touch $@
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 

@@ -24,7 +24,7 @@ CATALOGUE_ITEMS = 25_000
 GENERATED_VALUES = 50_000_000
 """Item occurrences or ratings that a generator is asked for."""
 
-ENCRYPTED_WORK = 20_000_000
+ENCRYPTED_WORK = 5_000_000
 """Encrypted work in one run, in Paillier encryptions at 2048 bits or their equivalent."""
 
 MESSAGE_BYTES = 2**30

@@ -15,7 +15,7 @@ import msgspec
 from protocols import limits
 from scenarios import registry, validation
 from scenarios.convert import convert
-from scenarios.dotted import flattened, value_at, with_value
+from scenarios.dotted import flattened, leaves, value_at, with_value
 from scenarios.errors import InputError
 from scenarios.files import Files
 from scenarios.protocol import Protocol
@@ -94,7 +94,7 @@ def _build(
     document = with_value(document, "matrix", None)
 
     size = math.prod(map(len, matrix.values()))
-    combinations: dict[tuple[Any, ...], Combination] = {}
+    combinations: dict[str, Combination] = {}
     for places in itertools.product(*(range(len(values)) for values in matrix.values())):
         chosen = dict(zip(matrix, places, strict=True))
         cell = document
@@ -106,9 +106,7 @@ def _build(
         unused = [f"{common.protocol}.{key}." for key in protocol.unused(settings)]
         used = {k: p for k, p in chosen.items() if not f"{k.lower()}.".startswith((*unused,))}
         params = {key: _param(matrix[key], place, files) for key, place in used.items()}
-        combinations.setdefault(
-            (*used.items(),), Combination(params, common, protocol, settings, data)
-        )
+        combinations.setdefault(repr(params), Combination(params, common, protocol, settings, data))
 
     cells = list(combinations.values())
     expectations = validation.matched_expectations(cells, files, overridden=overrides.keys())
@@ -129,7 +127,7 @@ def _matrix(document: dict[str, Any]) -> dict[str, list[Any]]:
 
 def _param(values: list[Any], place: int, files: Files) -> Any:
     value = plain(values[place], files)
-    return f"data {place + 1}" if value == IN_MEMORY else value
+    return f"data {place + 1}" if IN_MEMORY in leaves(value) else value
 
 
 def _typed(cell: dict[str, Any]) -> tuple[Common, type[Protocol[Any]], Any]:

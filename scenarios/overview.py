@@ -109,6 +109,8 @@ def size_in_words(size: float) -> str:
 
 
 def seconds_in_words(seconds: float) -> str:
+    if seconds < 0.0000995:
+        return f"{seconds * 1e6:.3g} µs"
     if seconds < 0.9995:
         return f"{seconds * 1000:.3g} ms"
     if seconds > 7200:

@@ -28,7 +28,7 @@ class ManInTheMiddle(Impostor):
             message = self.rewrite(Seen(source, target, message), self.view)
             if (rewritten := self.encode(message)) != data:
                 self.loot.changes += 1
-                self.net.remark("move", f"alters a {type(message).__name__} for {target}")
+                self.net.remark("move", f"alters the {type(message).__name__} for {target}")
                 data = rewritten
         self.send(source, target, data, message)
 

@@ -1,0 +1,1 @@
+"""veilsim and its peers, timed side by side. See docs/performance.md."""

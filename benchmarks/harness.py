@@ -1,0 +1,104 @@
+"""Timing in turn, and the lines that report it."""
+
+from __future__ import annotations
+
+import gc
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from statistics import median
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from protocols.bench import setup_seconds
+from scenarios.overview import seconds_in_words
+
+VEILSIM = str(Path(sys.executable).with_name("veilsim"))
+
+
+class Missing(Exception):
+    """A data set that this machine lacks."""
+
+
+class Timed(NamedTuple):
+    seconds: float
+    answer: Any
+
+
+class Ran(NamedTuple):
+    seconds: float
+    peak_mib: float
+    printed: bytes
+
+
+def peer(module: str) -> ModuleType | None:
+    try:
+        return import_module(module)
+    except ImportError:
+        print(f"  skipped: the peer {module} is not installed")
+        return None
+
+
+def public(name: str) -> Path:
+    if "VEILSIM_DATA" not in os.environ:
+        raise Missing(f"set VEILSIM_DATA to the folder that holds {name}")
+    return Path(os.environ["VEILSIM_DATA"], name).resolve()
+
+
+def in_turn(calls: dict[str, Callable[[], Any]], rounds: int = 5) -> dict[str, Timed]:
+    """Each call's median wall time. They take turns, so that a slow spell hits them all."""
+    times: dict[str, list[float]] = {name: [] for name in calls}
+    answers = {}
+    for _ in range(rounds):
+        for name, call in calls.items():
+            answers[name] = None
+            gc.collect()
+            started = time.perf_counter()
+            answers[name] = call()
+            times[name].append(time.perf_counter() - started)
+    return {name: Timed(median(times[name]), answers[name]) for name in calls}
+
+
+def set_up(work: str, call: Callable[[], Any]) -> None:
+    """Warm our caches, and say what building tables and loading compiled code took."""
+    before = setup_seconds()
+    call()
+    print(f"  set-up, {work}: {seconds_in_words(setup_seconds() - before)}")
+
+
+def run_process(*words: str | Path) -> Ran:
+    """A whole process, from start to exit. The peak is that of its largest process."""
+    with tempfile.TemporaryFile() as output:
+        started = time.perf_counter()
+        process = subprocess.Popen(words, stdout=output, stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - started
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, words)
+        output.seek(0)
+        return Ran(seconds, usage.ru_maxrss / 1024, output.read())
+
+
+def agree(work: str, same: bool) -> None:
+    if not same:
+        raise AssertionError(f"the answers differ: {work}")
+
+
+def ratio(work: str, ours: float, name: str, theirs: float, target: float | None = None) -> None:
+    verdict = "" if target is None else f"target {target:g}×: {_word(theirs / ours >= target)}"
+    mine, other = seconds_in_words(ours), seconds_in_words(theirs)
+    print(f"  {work:44} {mine:>10}  {name:22} {other:>10} {theirs / ours:7.2f}×  {verdict}")
+
+
+def at_most(work: str, value: float, limit: float, unit: str = "") -> None:
+    print(f"  {work:44} {value:10.4g} {unit:23} at most {limit:g}: {_word(value <= limit)}")
+
+
+def _word(met: bool) -> str:
+    return "met" if met else "MISSED"
