@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
+from protocols.errors import Refused
 from scenarios.result import Run
-from scenarios.summary import by_cell, overall_outcome
 
 
 class Attempt(NamedTuple):
     succeeded: bool
     score: float
+    luck: float = 0.0
+    """The score of a blind guess, or the one that the scheme allows."""
 
 
 Attempts = Mapping[str, Attempt]
@@ -19,17 +21,25 @@ Attempts = Mapping[str, Attempt]
 
 
 def attempts_in(runs: Iterable[Run]) -> Attempts:
-    """Of the runs of one combination."""
-    found = {}
-    for (_, name), trials in by_cell(runs).items():
-        if name:
-            best = max(run.attack.score or 0 for run in trials if run.attack)
-            found[name] = Attempt(overall_outcome(trials) == "succeeded", best)
-    return found
+    """Of the runs of one combination, under one seed."""
+    return {
+        found.name: Attempt(
+            found.outcome == "succeeded",
+            found.score or 0,
+            max(found.baseline or 0, found.bound or 0),
+        )
+        for run in runs
+        if (found := run.attack)
+    }
 
 
-def broken(attempts: Iterable[Attempt]) -> bool:
-    return any(attempt.succeeded for attempt in attempts)
+def broken(attempts: Collection[Attempt]) -> bool:
+    """A score far above luck that is still not significant must not pass for security."""
+    if any(attempt.succeeded for attempt in attempts):
+        return True
+    if any(attempt.score > 2 * attempt.luck for attempt in attempts):
+        raise Refused("it holds too few secrets to tell an attack from luck")
+    return False
 
 
 def scores(attempts: Attempts) -> str:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from protocols.bench import Bench
 from protocols.crypto import DgkPrivateKey, PrivateKey
@@ -12,7 +12,7 @@ from protocols.crypto.operations import work
 from protocols.errors import Refused
 from protocols.recommendation.layout import Layout
 from protocols.recommendation.terms import Terms
-from scenarios.claims.attempts import Attempt, Attempts, attempts_in, broken, scores
+from scenarios.claims.attempts import Attempts, attempts_in, broken, scores
 from scenarios.claims.claim import Claim, Finding, by_case, listed, plainly
 from scenarios.claims.rating_lab import DIFFERENCING, RatingLab
 from scenarios.claims.timing import best_seconds, faster
@@ -87,7 +87,7 @@ def readings(lab: RatingLab, cipher: str) -> Attempts:
 
 def paillier_readings(lab: RatingLab) -> Attempts:
     found = dict(readings(lab, "paillier"))
-    differencing: Attempt = attempts_in(lab.run(DIFFERENCING).runs)["eve subtracts"]
+    differencing = attempts_in(lab.run(DIFFERENCING).runs)["eve subtracts"]
     return found | {"differencing user": differencing}
 
 
@@ -95,7 +95,7 @@ def cipher_protects(attempts: Attempts) -> Finding:
     ours = f"ratings named, on the worst channel: {scores(attempts)}"
     if "differencing user" in attempts:
         ours += " (the last on generated ratings)"
-    if broken(attempts[name] for name in PROMISED):
+    if broken([attempts[name] for name in PROMISED]):
         return Finding("fails", ours)
     needed = [PROVISOS[name] for name, attempt in attempts.items() if attempt.succeeded]
     return (
@@ -136,7 +136,7 @@ def upload_costs(lab: RatingLab) -> Mapping[str, Effort]:
     terms = Terms(given.scale, given.gamma, "paillier", given.key_bits, lab.users, _CLUSTER[:1])
     layout, ratings = Layout(terms, [_CLUSTER]), dict.fromkeys(_CLUSTER, given.scale.top)
     values = layout.packing.unpack(layout.upload_plaintexts(ratings))
-    uploads = {
+    uploads: dict[str, Callable[[], bytes]] = {
         "packed": lambda: key.write(key.encrypt_raw(layout.packing.pack(values), bench)),
         "unpacked": lambda: key.write(key.encrypt_raw(values, bench)),
     }
@@ -150,14 +150,11 @@ def packing_saves(costs: Mapping[str, Effort]) -> Finding:
         f"an upload of {packed.amount:,} bytes against {unpacked.amount:,}; "
         f"unpacked, it takes {unpacked.seconds / packed.seconds:.1f} times as long to encrypt"
     )
-    cases = {
-        "bytes": packed.amount < unpacked.amount,
-        "time": faster(packed.seconds, unpacked.seconds),
-    }
-    return by_case(cases, ours, "only in {}")
+    smaller, quicker = packed.amount < unpacked.amount, faster(packed.seconds, unpacked.seconds)
+    return by_case({"bytes": smaller, "time": quicker}, ours, "only in {}")
 
 
-CLAIMS = (
+CLAIMS: tuple[Claim[Any], ...] = (
     Claim(
         "stage-growth",
         "Each stage's time grows with the number of ratings",

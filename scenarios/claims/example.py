@@ -51,7 +51,8 @@ def _output(lab: RatingLab) -> dict[str, Any]:
 
 
 def _table(lab: RatingLab, title: str) -> Table:
-    return next(table for table in _output(lab)["tables"] if table.title == title)
+    tables: list[Table] = _output(lab)["tables"]
+    return next(table for table in tables if table.title == title)
 
 
 def characteristic_similarities(lab: RatingLab) -> Mapping[str, Any]:
@@ -65,7 +66,7 @@ def merges(lab: RatingLab) -> Mapping[str, Any]:
 
 
 def rating_similarities(lab: RatingLab) -> Mapping[str, Any]:
-    found = {}
+    found: dict[str, Any] = {}
     for item, mate, pcc, weighted, _ in _table(lab, "Rating similarity").rows:
         found |= {f"PCC ({item},{mate})": pcc, f"weighted ({item},{mate})": weighted}
     return found
@@ -90,7 +91,7 @@ def as_printed(printed: Figures, tolerance: float, found: Figures) -> Finding:
     return plainly(not wrong, shown + "; …" * (len(wrong) > _SHOWN))
 
 
-CLAIMS = (
+CLAIMS: tuple[Claim[Any], ...] = (
     Claim(
         "example-characteristics",
         "The example's characteristic similarities are right",

@@ -80,7 +80,7 @@ def stored_bytes(lab: BasketLab) -> Storage:
         "matrix": mean("matrix", "synopsis_bytes"),
         "the table of fakes": mean("matrix", "fake_baskets")
         + id_bytes * mean("matrix", "fake_items"),
-        "RobFrugal's own synopsis": mean("compact", "synopsis_bytes"),
+        "the compact synopsis": mean("compact", "synopsis_bytes"),
     }
 
 

@@ -116,7 +116,7 @@ class RatingLab(Lab):
 
 
 def _fitting_scale(source: object) -> dict[str, float]:
-    """The first usual scale on which the ratings read. With none, the default, to name the fault."""
+    """The first usual scale on which the ratings read. Else the default, to name the fault."""
     for scale in USUAL_SCALES:
         with suppress(InputError):
             data.read_ratings(source, Path(), scale)

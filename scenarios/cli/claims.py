@@ -22,6 +22,7 @@ _TITLES = {
     ROBFRUGAL: "RobFrugal: Redekar and Honwadkar, on outsourced mining",
 }
 _STYLES = {"holds": "bold green", "fails": "bold red", "conditional": "bold yellow"}
+_CAVEAT = "Where a claim on attacks holds, our attacks failed. A better one may not."
 _WIDEST = 100
 
 
@@ -61,6 +62,7 @@ def drawn(report: Report) -> Iterator[RenderableType]:
             yield from (_labelled([(verdict, about)]), "")
     yield text("Data", "bold underline")
     yield _labelled([(text("-"), text(line)) for line in report.data])
+    yield from ("", text(_CAVEAT, "dim"))
     counts = Counter(judged.verdict for judged in report.claims)
     tally = f"{counts['holds']} hold, {counts['conditional']} hold on a condition"
     yield from (
