@@ -13,7 +13,7 @@ from protocols.errors import Refused
 from protocols.recommendation.layout import Layout
 from protocols.recommendation.terms import Terms
 from scenarios.claims.attempts import Attempts, attempts_in, broken, scores
-from scenarios.claims.claim import Claim, Finding, by_case, listed, plainly
+from scenarios.claims.claim import Claim, Finding, by_case, listed, lower, plainly
 from scenarios.claims.rating_lab import DIFFERENCING, RatingLab
 from scenarios.claims.timing import best_seconds, faster
 from sim import Cost
@@ -32,6 +32,7 @@ PROVISOS = {
     "differencing user": "nobody compares predictions around another user's update",
 }
 
+_GROWTH = 0.05
 _BATCH = 16
 _TABLE_USES = 1024
 _CLUSTER = tuple(f"item {number}" for number in range(10))
@@ -70,7 +71,10 @@ def stages_grow(efforts: Mapping[int, Mapping[str, Effort]]) -> Finding:
         f"{stage} × {large.amount / small.amount:.1f} ({large.seconds / small.seconds:.1f})"
         for stage, (small, large) in pairs.items()
     )
-    cases = {stage: faster(small.amount, large.amount) for stage, (small, large) in pairs.items()}
+    cases = {
+        stage: lower([small.amount], [large.amount], _GROWTH)
+        for stage, (small, large) in pairs.items()
+    }
     ours = f"counted work (and CPU time) from {few} to {many} users: {factors}"
     return by_case(cases, ours, "only for {}")
 

@@ -20,7 +20,7 @@ Errors = Mapping[Method, list[float]]
 """The MAE under each seed."""
 
 _MARGIN = 0.005
-_UNCLUSTERED = "clustering takes a catalogue of 20 items at least"
+_UNCLUSTERED = "clustering takes a catalogue, with two items or more for each cluster"
 
 
 def predicting_seconds(lab: RatingLab) -> Seconds:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
 from protocols.errors import Refused
 from scenarios import sweep
+from scenarios.claims.timing import undisturbed
 from scenarios.dotted import flattened
 from scenarios.errors import InputError
 from scenarios.loading import from_dict
@@ -26,10 +28,11 @@ class Runner:
     jobs: int | None
     progress: sweep.Progress | None = None
 
-    def run(self, scenario: Scenario, *, alone: bool = False) -> Result:
-        """No verdict may rest on a run that was refused or broke. `alone` is for timed runs."""
+    def run(self, scenario: Scenario, *, timed: bool = False) -> Result:
+        """No verdict may rest on a run that was refused or broke."""
         try:
-            result = sweep.run(scenario, jobs=1 if alone else self.jobs, progress=self.progress)
+            with undisturbed() if timed else nullcontext():
+                result = sweep.run(scenario, jobs=1 if timed else self.jobs, progress=self.progress)
         except InputError as error:
             raise Refused(str(error).removeprefix(f"{scenario.name}: ")) from None
         for run in result.runs:

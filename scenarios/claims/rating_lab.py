@@ -35,6 +35,7 @@ EXAMPLE, DIFFERENCING = "clubrs-example", "differencing"
 """Bundled scenarios that bring their own data."""
 
 _EVALUATIONS = ("rating-accuracy", "rating-speed")
+_TIMED = ("rating-speed", "rating-stages")
 _COUNTS = (5, 10, 20, 40)
 _FEWEST_RATINGS = 500
 _MOST_ITEMS = 10_000
@@ -49,9 +50,9 @@ class RatingLab(Lab):
     generated: ClassVar = {
         "recommendation.ratings": {
             "generate": "ratings",
-            "users": 600,
+            "users": 300,
             "items": 1000,
-            "density": 0.12,
+            "density": 0.3,
         },
         "recommendation.catalogue": {"generate": "catalogue", "items": 1000},
     }
@@ -94,8 +95,7 @@ class RatingLab(Lab):
             shared = {key: self.settings[key] for key in self.settings.keys() & _FOR_BUNDLED}
             return self.runner.run(load(bundled.paths()[name], shared))
         settings = self._evaluating() if name in _EVALUATIONS else self._asking()
-        alone = name in ("rating-speed", "rating-stages")
-        return self.runner.run(scenario_named(name, settings), alone=alone)
+        return self.runner.run(scenario_named(name, settings), timed=name in _TIMED)
 
     def _evaluating(self) -> dict[str, Any]:
         if self._ratings * self.users / self._all_users < _FEWEST_RATINGS:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 import math
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import TypeVar
 
 Key = TypeVar("Key")
@@ -29,6 +31,16 @@ def best_seconds(calls: Mapping[Key, Callable[[], object]]) -> dict[Key, float]:
                 count += 1
             best[key] = min(best[key], spent / count)
     return best
+
+
+@contextmanager
+def undisturbed() -> Iterator[None]:
+    """A full garbage collection would charge this whole process's heap to one short stage."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def faster(seconds: float, rival: float) -> bool:
