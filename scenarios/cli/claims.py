@@ -72,14 +72,10 @@ def drawn(report: Report) -> Iterator[RenderableType]:
 
 
 def _details(judged: Judged) -> Table:
-    lines = {
-        "paper": judged.paper,
-        "ours": judged.ours,
-        "holds": judged.condition,
-        "data": judged.data,
-        "note": judged.note,
-    }
-    return _labelled([(text(name, "dim"), text(line)) for name, line in lines.items() if line])
+    names = ("paper", "ours", "holds", "data", "note")
+    lines = (judged.paper, judged.ours, judged.condition, judged.data, judged.note)
+    rows = zip(names, lines, strict=True)
+    return _labelled([(text(name, "dim"), text(line)) for name, line in rows if line])
 
 
 def _labelled(rows: list[tuple[Text, RenderableType]]) -> Table:
