@@ -32,9 +32,10 @@ def main() -> None:
     command = [sys.executable, "-c", PROGRAM, "--no-log", "-M3", "-I"]
     parties = [subprocess.Popen([*command, str(i)], stdout=subprocess.PIPE) for i in range(3)]
     try:
-        seconds, bit = [party.communicate(timeout=120)[0] for party in parties][0].split()
+        printed = [party.communicate(timeout=120)[0] for party in parties]
     finally:
         for party in parties:
             party.kill()
+    seconds, bit = printed[0].split()
     agree("mpyc", int(bit) == 1)
     ratio("32 bits", mine, "MPyC, three parties", float(seconds))

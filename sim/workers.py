@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 Clock = Callable[[], float]
 
-_WORTH_STARTING = 0.5
+_WORTH_STARTING = 0.2
 """Seconds of work after which starting the processes pays."""
 _WORTH_SENDING = 0.004
+_SHARE_SECONDS = 0.01
 
 
 class Done(NamedTuple):
@@ -73,7 +74,9 @@ class Workers:
         self._seconds_seen += seconds * worth_sending
         if not (worth_sending and self._use_pool):
             return Done(_map_all(function, items))
-        shares = min(self.jobs, len(items))
+        # Several shares for each worker, so that a slow core holds the batch up less.
+        each = min(max(int(seconds / self.jobs / _SHARE_SECONDS), 1), 16)
+        shares = min(self.jobs * each, len(items))
         waits = [self.submit(_map_all, function, items[share::shares]) for share in range(shares)]
         parts = [wait() for wait in waits]
         values: list[Any] = [None] * len(items)
