@@ -7,7 +7,7 @@ demo: .venv/.installed
 	$(BIN)/veilsim demo
 
 test: .venv/.installed-dev
-	$(BIN)/pytest -q -n auto --dist worksteal
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist worksteal
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -44,8 +44,8 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
             Path(title).write_text(body, "utf-8")
         elif language == "python":
             exec(compile(body, page.name, "exec"), names)
-        elif language == "toml" and "protocol" in (document := tomllib.loads(body)):
-            assert scenarios.run(scenarios.from_dict(document), jobs=1).ok
+        elif language == "toml" and body.startswith("protocol ="):
+            assert scenarios.run(scenarios.from_dict(tomllib.loads(body)), jobs=1).ok
         elif language == "console":
             run_session(body)
     for name in [name for name in names if name.startswith("test_")]:

@@ -17,7 +17,7 @@ def parquet_table(content: bytes, name: str) -> Table:
         from pyarrow import parquet
     except ImportError:
         raise InputError(
-            f"{name} is a Parquet file. To read it: pip install 'veilsim[parquet]'"
+            f"{name} is a Parquet file. To read it: pip install pyarrow"
         ) from None
     try:
         metadata = parquet.read_metadata(pyarrow.BufferReader(content))
