@@ -16,9 +16,7 @@ def parquet_table(content: bytes, name: str) -> Table:
         import pyarrow
         from pyarrow import parquet
     except ImportError:
-        raise InputError(
-            f"{name} is a Parquet file. To read it: pip install pyarrow"
-        ) from None
+        raise InputError(f"{name} is a Parquet file. To read it: pip install pyarrow") from None
     try:
         metadata = parquet.read_metadata(pyarrow.BufferReader(content))
         check_size(_unpacked_size(metadata), name)
