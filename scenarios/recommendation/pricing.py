@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -12,17 +13,39 @@ from protocols.errors import Refused
 from protocols.recommendation.bill import Bill, Framing
 from protocols.recommendation.forecast import Forecast
 from protocols.recommendation.terms import Terms
+from scenarios.accounts import run_cost
 from scenarios.casting import line_of
-from scenarios.protocol import Price
+from scenarios.protocol import Price, Protocol
 from scenarios.recommendation.script import Script
 from scenarios.schema import Common, Network
+from scenarios.stage import Machine, Stage
 from sim import Line
 
 WHOLE_RUN = "the whole run"
+_ROLES = ("user", "sp", "psp")
+
+Handling = Mapping[tuple[str, str], float]
+"""By (role, phase), the CPU seconds around each message sent: handshakes, parsing and checks."""
+
+
+def time_handling(rehearsal: Protocol[Any], common: Common) -> Handling:
+    """`rehearsal` has a few users join and upload in the clear, so none of it is counted twice."""
+    played = Stage(rehearsal, replace(common, fault=[]), common.seed, Machine()).play()
+    return {
+        (role, phase): spent.cpu_seconds / spent.messages
+        for role, cost in run_cost(played, None).parties.items()
+        for phase, spent in cost.phases.items()
+        if spent.messages
+    }
 
 
 def prices(
-    terms: Terms, script: Script, common: Common, users: int | None, random: Randomness
+    terms: Terms,
+    script: Script,
+    common: Common,
+    users: int | None,
+    handling: Handling,
+    random: Randomness,
 ) -> list[Price]:
     questions = [question for asked in script.questions.values() for question in asked]
     if not questions:
@@ -51,24 +74,29 @@ def prices(
     return [
         price
         for part, bill in bills.items()
-        for price in _priced(part, bill, terms.users, timings, common.network)
+        for price in _priced(part, bill, terms.users, _cpu(bill, timings, handling), common.network)
     ] + tables
 
 
-def _priced(part: str, bill: Bill, users: int, timings: Timings, net: Network) -> Iterator[Price]:
+def _cpu(bill: Bill, timings: Timings, handling: Handling) -> list[float]:
+    seconds = dict.fromkeys(_ROLES, 0.0)
+    for (role, phase), tally in bill.tallies.items():
+        seconds[role] += timings.seconds(tally.operations)
+        seconds[role] += tally.messages * handling.get((role, phase), 0.0)
+    return list(seconds.values())
+
+
+def _priced(part: str, bill: Bill, users: int, cpu: list[float], net: Network) -> Iterator[Price]:
     """A party waits for its link and for the work behind it. Users go side by side."""
     count = users if part in ("set-up", WHOLE_RUN) else 1
-    user, sp, psp = (bill.total(role) for role in ("user", "sp", "psp"))
-    cpu = [timings.seconds(tally.operations) for tally in (user, sp, psp)]
+    user, sp, psp = map(bill.total, _ROLES)
     near, far = _line(net, "user"), _line(net, "psp")
     # Nearly all that the SP sends goes to the PSP in a query, and to users otherwise.
     to_psp = sp.bytes if sp.rounds > 2 else 0
     sp_waits = 2 * far.latency * sp.rounds + (to_psp + psp.bytes) / far.bandwidth + cpu[2]
     traffic = 2 * near.latency * user.rounds + (user.bytes + sp.bytes - to_psp) / near.bandwidth
     waits = [traffic / count + cpu[1] + sp_waits, sp_waits, 0.0]
-    for role, tally, seconds, wait in zip(
-        ("user", "sp", "psp"), (user, sp, psp), cpu, waits, strict=True
-    ):
+    for role, tally, seconds, wait in zip(_ROLES, (user, sp, psp), cpu, waits, strict=True):
         if tally.messages:
             many = count if role == "user" else 1
             waited = None if part == WHOLE_RUN else wait

@@ -9,6 +9,8 @@ from functools import cached_property, partial
 from statistics import fmean
 from typing import Any, ClassVar, Self
 
+from msgspec.structs import replace
+
 from parties.cast import Member
 from parties.party import Party
 from parties.psp import PrivacyServiceProvider
@@ -31,7 +33,7 @@ from protocols.recommendation.clustering import (
 )
 from protocols.recommendation.forecast import check_run
 from protocols.recommendation.messages import MESSAGES, NOTES, Answer, Upload
-from protocols.recommendation.terms import Terms
+from protocols.recommendation.terms import Rate, Terms
 from protocols.table import Table
 from scenarios.files import Files
 from scenarios.played import Played
@@ -46,6 +48,8 @@ from scenarios.recommendation.script import Script, write_script
 from scenarios.recommendation.settings import Knowledge, RecommendationSettings
 from scenarios.recommendation.truth import neighbouring_script, uploaded_ratings
 from scenarios.schema import Attack, Common
+
+_REHEARSED_USERS = 100
 
 
 class Recommendation(Protocol[RecommendationSettings]):
@@ -165,9 +169,10 @@ class Recommendation(Protocol[RecommendationSettings]):
         return output.learned(self.script, self.terms, self.settings.blinded, played)
 
     def forecast(self, common: Common, users: int | None) -> list[Price]:
-        from scenarios.recommendation.pricing import prices
+        from scenarios.recommendation.pricing import prices, time_handling
 
-        return prices(self.terms, self.script, common, users, self.random.fork("timing"))
+        handling = time_handling(self._rehearsal(), common)
+        return prices(self.terms, self.script, common, users, handling, self.random.fork("timing"))
 
     def exposed(self, view: View, played: Played) -> list[str]:
         honest = [user for user in self.script.actions if f"user:{user}" not in view.insiders]
@@ -184,6 +189,12 @@ class Recommendation(Protocol[RecommendationSettings]):
     def grade(self, attack: Attack, guess: Any, played: Played) -> Grade:
         random = self.random.fork("unrelated", attack.name)
         return attacking.grade(attack, guess, self.script, self.settings.scale, random)
+
+    def _rehearsal(self) -> Self:
+        twin, uploads = copy.copy(self), {str(n): [Rate(0, {})] for n in range(_REHEARSED_USERS)}
+        twin.settings = replace(self.settings, cipher="none")
+        twin._adopt(Script(uploads, self.script.offer, self.script.clusters))
+        return twin
 
     def _adopt(self, script: Script) -> None:
         settings, users = self.settings, len(script.actions)
