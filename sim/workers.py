@@ -14,6 +14,12 @@ _WORTH_STARTING = 0.2
 """Seconds of work after which starting the processes pays."""
 _WORTH_SENDING = 0.004
 _SHARE_SECONDS = 0.01
+_ENVIRONMENT = {
+    # There is a worker for each core, and BLAS threads that outnumber the cores spin.
+    **dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"),
+    # Workers keep tables and compiled code on purpose, which loky would take for a leak.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "4e9",
+}
 
 
 class Done(NamedTuple):
@@ -28,7 +34,9 @@ def process_pool(jobs: int) -> Executor:
     """The shared pool. loky's needs no main guard, and works from a notebook."""
     from loky import get_reusable_executor
 
-    pool: Executor = get_reusable_executor(jobs, timeout=60, initializer=_leave_ctrl_c_to_parent)
+    pool: Executor = get_reusable_executor(
+        jobs, timeout=60, initializer=_leave_ctrl_c_to_parent, env=_ENVIRONMENT
+    )
     return pool
 
 
