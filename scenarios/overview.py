@@ -17,6 +17,8 @@ class Cell(NamedTuple):
     word: str
     """An outcome, or else how the runs ended, or a cost."""
     detail: str = ""
+    by_luck: tuple[tuple[str, float], ...] = ()
+    """The baseline and the promised bound, by name, where the attack has them."""
 
 
 class Row(NamedTuple):
@@ -126,17 +128,15 @@ def _attack_cell(trials: list[Run], figures: dict[str, Summary]) -> Cell:
     outcome = overall_outcome(trials)
     if outcome is None:
         return Cell(trials[0].status)
-    score, details = figures["score"], []
+    score, details, by_luck = figures["score"], [], {}
     if outcome != "detected" or score.mean:
         spread = f" [{score.low:.2f}, {score.high:.2f}]" if score.low != score.high else ""
         details.append(f"score {score.mean:.2f}{spread}")
-        for name in "baseline", "bound":
-            if name in figures and figures[name].mean:
-                details.append(f"{name} {figures[name].mean:.2f}")
+        by_luck = {name: figures[name].mean for name in ("baseline", "bound") if name in figures}
     agreeing = sum(run.attack is not None and run.attack.outcome == outcome for run in trials)
     if agreeing < len(trials):
         details.append(f"in {agreeing} of {len(trials)} trials")
-    return Cell(outcome, "\n".join(details))
+    return Cell(outcome, "\n".join(details), tuple(each for each in by_luck.items() if each[1]))
 
 
 def _ending_cell(trials: list[Run], figures: dict[str, Summary]) -> Cell:

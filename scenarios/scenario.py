@@ -62,7 +62,7 @@ class Scenario:
         return resolved(combination, self.files, seen_from)
 
     def __repr__(self) -> str:
-        return f"<Scenario {self.title!r}, {len(self.combinations)} combinations>"
+        return f"<Scenario {self.title!r}, combinations: {len(self.combinations)}>"
 
 
 def resolved(

@@ -21,7 +21,6 @@ CHANCE_MEANS = "“chance” is the score to beat: that of a blind guess, or wha
 
 _SHOWN_ROWS = 10
 _SHOWN_LINES = 8
-_BY_LUCK = ("baseline", "bound")
 _FOR_PLOTS = ("supports", "dendrogram")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _STYLES = {
@@ -100,17 +99,14 @@ def verdicts(result: Result, costs: Sequence[str] | None = None) -> Iterator[Ren
 
 def _cell(cell: Cell) -> Text:
     shown = text(cell.word, _STYLES.get(cell.word, ""))
-    # What luck would score has a column of its own.
-    details = [line for line in cell.detail.splitlines() if not line.startswith(_BY_LUCK)]
-    detail = " ".join(details).removeprefix("score ")
+    detail = " ".join(cell.detail.splitlines()).removeprefix("score ")
     return shown.append(f" {detail}" if detail else "", "not bold default")
 
 
 def _to_beat(cells: Sequence[Cell]) -> Text:
     """The higher of the baseline and the promised bound."""
-    lines = (line for cell in cells for line in cell.detail.splitlines())
-    shares = (line.split()[1] for line in lines if line.startswith(_BY_LUCK))
-    return text(max(shares, default=""), "dim")
+    shares = [share for cell in cells for _, share in cell.by_luck]
+    return text(f"{max(shares):.2f}" if shares else "", "dim")
 
 
 def _details(result: Result) -> Iterator[RenderableType]:
