@@ -17,7 +17,7 @@ def main() -> None:
         with TemporaryDirectory() as folder:
             path = movielens.saved(document, folder)
             told, ran = (
-                json.loads(run_process(VEILSIM, command, path, "--json").printed)
+                json.loads(run_process(VEILSIM, command, path, "--json"))
                 for command in ("estimate", "run")
             )
         whole = [

@@ -6,7 +6,6 @@ import gc
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from importlib import import_module
@@ -19,6 +18,14 @@ from protocols.bench import setup_seconds
 from scenarios.overview import seconds_in_words
 
 VEILSIM = str(Path(sys.executable).with_name("veilsim"))
+
+# Linux starts a child's peak at its parent's, so a small process stands between the two.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.check_call(sys.argv[1:], stdout=subprocess.DEVNULL)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 class Missing(Exception):
@@ -33,7 +40,6 @@ class Timed(NamedTuple):
 class Ran(NamedTuple):
     seconds: float
     peak_mib: float
-    printed: bytes
 
 
 def peer(module: str) -> ModuleType | None:
@@ -71,18 +77,15 @@ def set_up(work: str, call: Callable[[], Any]) -> None:
     print(f"  set-up, {work}: {seconds_in_words(setup_seconds() - before)}")
 
 
-def run_process(*words: str | Path) -> Ran:
-    """A whole process, from start to exit. The peak is that of its largest process."""
-    with tempfile.TemporaryFile() as output:
-        started = time.perf_counter()
-        process = subprocess.Popen(words, stdout=output, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            raise subprocess.CalledProcessError(process.returncode, words)
-        output.seek(0)
-        return Ran(seconds, usage.ru_maxrss / 1024, output.read())
+def run_process(*words: str | Path) -> bytes:
+    """What a whole process prints."""
+    return subprocess.check_output(words, stderr=subprocess.DEVNULL)
+
+
+def measure_process(*words: str | Path) -> Ran:
+    """From start to exit. The peak is that of its largest process."""
+    seconds, kib = run_process(sys.executable, "-c", _LAUNCHER, *words).split()
+    return Ran(float(seconds), int(kib) / 1024)
 
 
 def agree(work: str, same: bool) -> None:

@@ -20,7 +20,7 @@ def main() -> None:
         path = movielens.saved(movielens.scenario(["1"]), folder)
         timed = in_turn(
             {
-                "ours": lambda: run_process(VEILSIM, "run", path, "--json").printed,
+                "ours": lambda: run_process(VEILSIM, "run", path, "--json"),
                 "phe": lambda: [phe.raw_encrypt(value) for value in range(ENCRYPTIONS)],
             },
             rounds=3,

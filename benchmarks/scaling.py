@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from benchmarks.harness import VEILSIM, Ran, at_most, run_process
+from benchmarks.harness import VEILSIM, Ran, at_most, measure_process
 from benchmarks.movielens import saved
 from scenarios.data import read_baskets
 
@@ -53,7 +53,7 @@ CASES: dict[str, tuple[Maker, int]] = {
 
 
 def _run(document: dict[str, Any], folder: str, out: str) -> Ran:
-    return run_process(
+    return measure_process(
         VEILSIM, "run", saved(document, folder), "--json", "--out", Path(folder, out)
     )
 

@@ -30,8 +30,8 @@ def main() -> None:
         path = saved({"protocol": "mining", "mining": table}, folder)
         timed = in_turn(
             {
-                "ours": lambda: run_process(VEILSIM, "run", path, "--json").printed,
-                "mlxtend": lambda: run_process(sys.executable, "-c", SCRIPT, file).printed,
+                "ours": lambda: run_process(VEILSIM, "run", path, "--json"),
+                "mlxtend": lambda: run_process(sys.executable, "-c", SCRIPT, file),
             },
             rounds=3,
         )
