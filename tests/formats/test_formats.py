@@ -1,0 +1,57 @@
+"""Each folder holds files as a release saved them. They are never edited."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import scenarios
+from scenarios.report import write_report
+from scenarios.saving import read_trace
+
+SCENARIOS = sorted(Path(__file__).parent.glob("*/*.toml"))
+each_format = pytest.mark.parametrize(
+    "path", SCENARIOS, ids=lambda path: f"{path.parent.name}/{path.stem}"
+)
+
+
+def holds(now, saved):
+    """Later versions may add keys, and must keep every value."""
+    if isinstance(saved, dict):
+        return all(key in now and holds(now[key], value) for key, value in saved.items())
+    if isinstance(saved, list):
+        return len(now) == len(saved) and all(map(holds, now, saved))
+    return now == saved
+
+
+def test_the_current_format_has_its_files():
+    current = scenarios.run(scenarios.load(SCENARIOS[0]), jobs=1).format
+    assert str(current) in {path.parent.name for path in SCENARIOS}
+
+
+@each_format
+def test_a_scenario_means_what_it_meant(path):
+    result, saved = scenarios.run(scenarios.load(path), jobs=1), scenarios.read_result(_saved(path))
+    assert result.ok
+    assert holds(json.loads(result.to_json())["settings"], saved.settings)
+
+
+@each_format
+def test_a_result_opens_whole_and_is_drawn(path, tmp_path):
+    folder = shutil.copytree(_saved(path), tmp_path / "saved")
+    result = scenarios.read_result(folder)
+    assert holds(json.loads(result.to_json()), json.loads((folder / "result.json").read_bytes()))
+    assert len(read_trace(folder, 0)) >= result.runs[0].cost.messages
+    write_report(result, folder)
+    assert result.title in (folder / "report.html").read_text("utf-8")
+
+
+def test_a_newer_format_is_refused_by_name(tmp_path):
+    (tmp_path / "result.json").write_text('{"format": 1000}')
+    with pytest.raises(scenarios.InputError, match="needs a newer veilsim"):
+        scenarios.read_result(tmp_path)
+
+
+def _saved(path):
+    return path.with_suffix("")
