@@ -18,6 +18,7 @@ SUITES = {
     "clear_prediction": 1,
     "messages": 1,
     "commands": 2,
+    "calls": 2,
     "scaling": 2,
     "estimates": 1,
     "attacks": 2,
