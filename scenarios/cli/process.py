@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import sys
@@ -45,6 +46,7 @@ def run_interruptibly(command: Callable[[], object]) -> None:
     thread.start()
     while thread.is_alive():
         thread.join(0.1)
+    gc.freeze()  # The collection at exit would spend 0.3 s on numba's and SciPy's objects.
     try:
         ended.result()
     except InputError as error:
