@@ -5,8 +5,10 @@ import csv
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
+import chardet
 import numpy as np
 from numpy.typing import NDArray
 
@@ -19,6 +21,7 @@ from scenarios.data.table import Table, shown
 from scenarios.errors import InputError
 
 _ENCODINGS = {
+    "ascii": "UTF-8",
     "utf-8": "UTF-8",
     "utf-8-sig": "UTF-8",
     "utf-16": "UTF-16",
@@ -27,6 +30,7 @@ _ENCODINGS = {
     "cp1252": "Windows-1252",
     "cp1251": "Windows-1251",
 }
+_detect = partial(chardet.detect, include_encodings=_ENCODINGS)
 _CHUNK = 2**16
 _LINE_END = "\0"
 _STAND_IN = "\x1e"
@@ -83,27 +87,18 @@ def _split(text: str, name: str, spec: Source) -> Table:
 
 
 def decoded(content: bytes, name: str, encoding: str | None) -> tuple[str, str]:
-    encoding = encoding or _detected(content)
+    encoding = encoding or _detect(content, max_bytes=len(content) + 1)["encoding"] or "utf-8"
     advice = "If it is text, set encoding; if not, save it as CSV, .xlsx or Parquet."
     try:
-        text = content.decode(encoding) if encoding else _LINE_END
+        text = content.decode(encoding)
     except LookupError:
         raise InputError(f'{name}: encoding {encoding!r} is unknown. Try "utf-8".') from None
     except UnicodeError as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise InputError(f"{name}, line {line}: this is not {encoding}. {advice}") from None
-    if not encoding or _LINE_END in text:
+    if _LINE_END in text:
         raise InputError(f"{name} holds NUL or other bytes that text does not. {advice}")
     return text, _ENCODINGS.get(codecs.lookup(encoding).name, encoding)
-
-
-def _detected(content: bytes) -> str | None:
-    if content.isascii() and b"\0" not in content:
-        return "utf-8"  # Nothing to tell apart, and chardet is slow to import.
-    import chardet
-
-    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
-    return found["encoding"]
 
 
 def _chunks(text: str, start: int) -> Iterator[str]:

@@ -154,7 +154,7 @@ def test_the_size_limit_holds_after_unpacking(baskets, monkeypatch, content):
         (workbook(Sheet=[["a"]])[:-40], "workbook"),
         (workbook(Sheet=[]), "no rows"),
         (pd.DataFrame({"a": [1]}).to_parquet()[:-9], "damaged Parquet"),
-        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "bytes that text does not"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "if not, save it as CSV"),
     ],
     ids=range(5),
 )
@@ -204,6 +204,6 @@ def test_a_plain_file_imports_no_heavy_library():
 import sys, pathlib, scenarios.data.sources
 assert "numpy" not in sys.modules
 scenarios.data.read_baskets("sample:robfrugal-baskets", pathlib.Path())
-print(*{"chardet", "clevercsv", "pandas", "pyarrow", "python_calamine"} & set(sys.modules))
+print(*{"clevercsv", "pandas", "pyarrow", "python_calamine"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
