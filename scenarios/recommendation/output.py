@@ -70,8 +70,8 @@ def learned(script: Script, terms: Terms, blinded: bool, played: Played) -> dict
     }
     sp = [
         f"{catalogue}, and its {counted(len(script.clusters), 'cluster')}.",
-        f"Which {counted(len(script.actions), 'user')} took part, when each uploaded, and who "
-        f"asked about which of {counted(len(asked), 'item')}.",
+        f"Who took part ({counted(len(script.actions), 'user')}), when each uploaded, and who "
+        f"asked about what ({counted(len(asked), 'item')}).",
     ]
     psp = "The sizes and numbers of the SP's requests. All that it decrypted was masked."
     if terms.cipher != "paillier":
@@ -84,8 +84,8 @@ def learned(script: Script, terms: Terms, blinded: bool, played: Played) -> dict
         for question in questions
     )
     user = [
-        f"The {counted(told, 'prediction')} asked for, each by its own asker, and what follows "
-        "from them.",
+        f"The predictions that it asked for ({told:,} among all users), and what follows from "
+        "them.",
         "With each answer, who has uploaded and how often.",
     ]
     return {"sp": sp, "psp": [psp], "user": user}
