@@ -147,7 +147,7 @@ class _Search:
 
     def _companions(self, members: Ids) -> list[NDArray[np.int32]]:
         """For each member, the items of the baskets that hold all the other members."""
-        rarest = members[np.argsort(self.supports[members])[:2]]
+        rarest = members[np.argsort(self.supports[members], kind="stable")[:2]]
         rows = np.union1d(*(self.holders.row(item) for item in rarest))
         holds = np.array([self._holds(rows, item) for item in members])
         held = holds.sum(axis=0)
@@ -156,7 +156,7 @@ class _Search:
         return found
 
     def _is_held(self, members: Ids) -> bool:
-        rarest, *others = members[np.argsort(self.supports[members])]
+        rarest, *others = members[np.argsort(self.supports[members], kind="stable")]
         rows = self.holders.row(rarest)
         for item in others:
             if len(rows) == 0:

@@ -33,7 +33,7 @@ def holds_flags(table: Table, share: float = 1) -> bool:
     """With a `share` below 1, a stray cell or a column of notes does not hide the layout."""
     cells = table.top().cells.items
     uses = np.bincount(cells, minlength=1)[1:]
-    common = np.argsort(-uses)[: np.count_nonzero(uses)][:12]
+    common = np.argsort(-uses, kind="stable")[: np.count_nonzero(uses)][:12]
     if share < 1 and table.width > 2:
         enough = np.searchsorted(np.cumsum(uses[common]), share * uses.sum()) + 1
         common = common[:enough] if enough <= len(common) else common[:0]

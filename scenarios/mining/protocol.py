@@ -169,7 +169,9 @@ class Mining(Protocol[MiningSettings]):
     def neighbours(self) -> tuple[Self, Self]:
         """One item of the first basket gives way to the most frequent item that it lacks."""
         rows, supports = self._work.first.rows.to_lists(), self._work.first.supports
-        lacking = [item for item in np.argsort(-supports).tolist() if item not in rows[0]]
+        lacking = [
+            item for item in np.argsort(-supports, kind="stable").tolist() if item not in rows[0]
+        ]
         if not lacking or not rows[0]:
             raise Refused("distinguish needs a first basket that holds some items and lacks some")
         rows[0][int(np.argmax(supports[rows[0]]))] = lacking[0]

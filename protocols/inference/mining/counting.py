@@ -45,7 +45,9 @@ class Shortlist:
         seen = real.ranges[-1].high[:batches]
         if background.facts.states_no_rule and known.shape == seen.shape:
             # Assume only that the scheme keeps the counts in order.
-            known = np.take_along_axis(np.sort(seen), np.argsort(np.argsort(known)), 1)
+            known = np.take_along_axis(
+                np.sort(seen), np.argsort(np.argsort(known, kind="stable")), 1
+            )
         return cls.of(known, lambda _: background.noise, real.first(batches), size)
 
     def fit_of(self, names: Ints, columns: Ints) -> Floats:
