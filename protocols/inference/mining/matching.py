@@ -10,6 +10,9 @@ import numpy as np
 
 from protocols.inference.mining.view import UNMATCHED, Floats, Ints
 
+_CHANCE_STEPS = 4096
+"""A power of two, so that no simple fraction lies midway between two steps."""
+
 
 def leaders(known: Floats | Ints, seen: Floats | Ints, size: int) -> tuple[Ints, Ints]:
     """The `size` names with the highest counts, and the columns among which they must be.
@@ -22,11 +25,12 @@ def leaders(known: Floats | Ints, seen: Floats | Ints, size: int) -> tuple[Ints,
     return names, np.argsort(-seen, kind="stable")[: min(math.ceil(1.25 * width), 4 * size)]
 
 
-def assign(fit: Floats) -> tuple[Ints, Ints]:
+def assign(chances: Floats) -> tuple[Ints, Ints]:
     """The rows and columns of the one-to-one matching with the highest total."""
     from scipy.optimize import linear_sum_assignment
 
-    rows, columns = linear_sum_assignment(fit, maximize=True)
+    # Many matchings tie. Unrounded, the processor's last bit of exp and log would pick among them.
+    rows, columns = linear_sum_assignment(np.rint(chances * _CHANCE_STEPS), maximize=True)
     return rows, columns
 
 

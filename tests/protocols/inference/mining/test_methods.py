@@ -35,6 +35,18 @@ def test_a_method_breaks_its_target(method, fakes, floor):
     assert World.halved(generated(), fakes).attack(method).top_items >= floor
 
 
+@pytest.mark.parametrize("method", ["supports", "strip", "sift", "itemsets"])
+def test_a_guess_does_not_turn_on_the_last_bit_of_exp(method, monkeypatch):
+    world, exp = World.halved(generated(), "nested"), np.exp
+
+    def guess():
+        return METHODS[method].guess(world.uploads, world.background(method), Stream.from_seed(1))
+
+    here = guess()
+    monkeypatch.setattr(np, "exp", lambda x: np.nextafter(exp(x), np.inf))
+    assert guess() == here
+
+
 def test_supports_names_one_item_in_k_under_robfrugal():
     worlds = [World.halved(generated(), "nested", seed) for seed in range(30)]
     scores = [world.attack("supports", seed).top_items for seed, world in enumerate(worlds)]
