@@ -18,10 +18,10 @@ if TYPE_CHECKING:
     from scenarios.result import Result
 
 CHANCE_MEANS = "“chance” is the score to beat: that of a blind guess, or what the scheme promises."
+PLOTTED_OUTPUTS = ("supports", "dendrogram")
 
 _SHOWN_ROWS = 10
 _SHOWN_LINES = 8
-_FOR_PLOTS = ("supports", "dendrogram")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _STYLES = {
     "succeeded": "bold red",
@@ -150,7 +150,7 @@ def _lines(title: str, lines: Sequence[str]) -> Iterator[RenderableType]:
 def _output(output: Mapping[str, Any]) -> Iterator[RenderableType]:
     for name, value in output.items():
         value = _fields(value)
-        if name in _FOR_PLOTS or value is None or (isinstance(value, Sequence) and not value):
+        if name in PLOTTED_OUTPUTS or value is None or (isinstance(value, Sequence) and not value):
             continue
         yield ""
         if name == "tables":
@@ -183,6 +183,10 @@ def _brief(value: Any, nested: bool = False) -> str:
         more = f", … {len(value):,} in all" if len(value) > _SHOWN_ROWS else ""
         listed = ", ".join(_brief(part, True) for part in value[:_SHOWN_ROWS]) + more
         return f"{{{listed}}}" if nested else listed
+    return scalar_in_words(value)
+
+
+def scalar_in_words(value: object) -> str:
     if isinstance(value, float):
         return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
     return "" if value is None else f"{value:,}" if type(value) is int else str(value)

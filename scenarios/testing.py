@@ -118,7 +118,7 @@ def check_scheme(scheme: str, examples: int = 50, **settings: Any) -> None:
             hypothesis.reject()
         assert run.output, f"the run is {run.status}: {run.reason}"
         found = {tuple(each["items"]): each["count"] for each in run.output["itemsets"]}
-        assert found == _counted_by_hand(rows, min_count), "recovery is not exact"
+        assert found == _by_brute_force(rows, min_count), "recovery is not exact"
         smallest, promised = (
             run.output["privacy"]["smallest_anonymity_set"],
             run.output["promised_k"],
@@ -132,7 +132,7 @@ def _mining(rows: Any, scheme: str, min_count: int, more: dict[str, Any]) -> dic
     return {"baskets": rows, "scheme": scheme, "min_count": min_count, **more}
 
 
-def _counted_by_hand(rows: list[list[str]], min_count: int) -> dict[tuple[str, ...], int]:
+def _by_brute_force(rows: list[list[str]], min_count: int) -> dict[tuple[str, ...], int]:
     counts = Counter(
         itemset
         for row in rows

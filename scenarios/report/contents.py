@@ -15,11 +15,11 @@ from scenarios.report.charts import SHARED_METRICS, short_label
 from scenarios.report.outputs import as_saved, columns_of, has_keys, holds_records, is_list
 from scenarios.result import Result, Run, encode_json
 from scenarios.summary import describe_params
+from scenarios.terminal import PLOTTED_OUTPUTS, scalar_in_words
 
 _MOST_ROWS = 50
 _MOST_COLUMNS = 40
 _MOST_CHARACTERS = 300
-_PLOTTED = ("supports", "dendrogram")
 
 
 class Excerpt(NamedTuple):
@@ -32,7 +32,7 @@ class Excerpt(NamedTuple):
 
 def excerpts(run: Run) -> Iterator[Excerpt]:
     for name, value in (run.output or {}).items():
-        if name in _PLOTTED:
+        if name in PLOTTED_OUTPUTS:
             continue
         size = len(value) if is_list(value) else 1
         head = as_saved(value[:_MOST_ROWS] if is_list(value) else value)
@@ -85,15 +85,11 @@ def fixed_settings(result: Result) -> dict[str, Any]:
 
 
 def in_words(value: Any) -> str:
-    if isinstance(value, float):
-        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
-    if type(value) is int:
-        return f"{value:,}"
     if isinstance(value, list):
         text = ", ".join(map(in_words, value[:_MOST_CHARACTERS]))
     else:
-        text = encode_json(value).decode() if isinstance(value, Mapping) else str(value)
-    return "" if value is None else text[:_MOST_CHARACTERS] + "…" * (len(text) > _MOST_CHARACTERS)
+        text = encode_json(value).decode() if isinstance(value, Mapping) else scalar_in_words(value)
+    return text[:_MOST_CHARACTERS] + "…" * (len(text) > _MOST_CHARACTERS)
 
 
 def _excerpt(title: str, columns: list[str], rows: list[list[Any]], size: int) -> Excerpt:
