@@ -28,23 +28,12 @@ Handling = Mapping[tuple[str, str], float]
 """By (role, phase), the CPU seconds around each message sent: handshakes, parsing and checks."""
 
 
-def time_handling(rehearsal: Protocol[Any], common: Common) -> Handling:
-    """`rehearsal` has a few users join and upload in the clear, so none of it is counted twice."""
-    played = Stage(rehearsal, replace(common, fault=[]), common.seed, Machine()).play()
-    return {
-        (role, phase): spent.cpu_seconds / spent.messages
-        for role, cost in run_cost(played, None).parties.items()
-        for phase, spent in cost.phases.items()
-        if spent.messages
-    }
-
-
 def prices(
     terms: Terms,
     script: Script,
     common: Common,
     users: int | None,
-    handling: Handling,
+    rehearsal: Protocol[Any],
     random: Randomness,
 ) -> list[Price]:
     questions = [question for asked in script.questions.values() for question in asked]
@@ -70,12 +59,26 @@ def prices(
         bills[WHOLE_RUN] = forecast.run(script.actions)
         job = bills[WHOLE_RUN].total().operations
     timings = time_operations(terms.key_bits, job, random) if job else Timings({}, 0.0)
+    handling = _time_handling(rehearsal, common)
     tables = [Price("tables", "each process", 1, 0, 0, timings.table_seconds, None)] * bool(job)
     return [
         price
         for part, bill in bills.items()
         for price in _priced(part, bill, terms.users, _cpu(bill, timings, handling), common.network)
     ] + tables
+
+
+def _time_handling(rehearsal: Protocol[Any], common: Common) -> Handling:
+    """`rehearsal` has a few users join and upload in the clear, so none of it is counted twice."""
+    # The scenario's own links and faults name parties that the rehearsal lacks.
+    quiet = replace(common, fault=[], network=Network(record_bytes=common.network.record_bytes))
+    played = Stage(rehearsal, quiet, common.seed, Machine()).play()
+    return {
+        (role, phase): spent.cpu_seconds / spent.messages
+        for role, cost in run_cost(played, None).parties.items()
+        for phase, spent in cost.phases.items()
+        if spent.messages
+    }
 
 
 def _cpu(bill: Bill, timings: Timings, handling: Handling) -> list[float]:

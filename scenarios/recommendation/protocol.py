@@ -169,10 +169,10 @@ class Recommendation(Protocol[RecommendationSettings]):
         return output.learned(self.script, self.terms, self.settings.blinded, played)
 
     def forecast(self, common: Common, users: int | None) -> list[Price]:
-        from scenarios.recommendation.pricing import prices, time_handling
+        from scenarios.recommendation.pricing import prices
 
-        handling = time_handling(self._rehearsal(), common)
-        return prices(self.terms, self.script, common, users, handling, self.random.fork("timing"))
+        random = self.random.fork("timing")
+        return prices(self.terms, self.script, common, users, self._rehearsal(), random)
 
     def exposed(self, view: View, played: Played) -> list[str]:
         honest = [user for user in self.script.actions if f"user:{user}" not in view.insiders]

@@ -37,6 +37,12 @@ def test_the_wait_follows_the_latency():
     assert near["one update", "user"].wait_seconds < 5 < 10 < far["one update", "user"].wait_seconds
 
 
+def test_links_of_the_psp_and_of_one_user_may_be_overridden():
+    links = [{"between": ["sp", other], "latency_ms": 5000} for other in ("psp", "user:u3")]
+    told = prices(recommendation({"network": {"link": links}}))
+    assert told["a later query", "sp"].wait_seconds > 10
+
+
 def test_mining_is_measured_and_has_no_users():
     (told,) = estimate(scenarios.from_dict(mining()))
     assert told.measured
