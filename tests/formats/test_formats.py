@@ -9,6 +9,7 @@ import pytest
 import scenarios
 from scenarios.report import write_report
 from scenarios.saving import read_trace
+from scenarios.schema import FORMAT
 
 SCENARIOS = sorted(Path(__file__).parent.glob("*/*.toml"))
 each_format = pytest.mark.parametrize(
@@ -26,8 +27,7 @@ def holds(now, saved):
 
 
 def test_the_current_format_has_its_files():
-    current = scenarios.run(scenarios.load(SCENARIOS[0]), jobs=1).format
-    assert str(current) in {path.parent.name for path in SCENARIOS}
+    assert str(FORMAT) in {path.parent.name for path in SCENARIOS}
 
 
 @each_format

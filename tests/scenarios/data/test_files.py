@@ -154,7 +154,7 @@ def test_the_size_limit_holds_after_unpacking(baskets, monkeypatch, content):
         (workbook(Sheet=[["a"]])[:-40], "workbook"),
         (workbook(Sheet=[]), "no rows"),
         (pd.DataFrame({"a": [1]}).to_parquet()[:-9], "damaged Parquet"),
-        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "if not, save it as CSV"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "line 1: this is not utf-8"),
     ],
     ids=range(5),
 )
